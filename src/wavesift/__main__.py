@@ -1,0 +1,3 @@
+from wavesift.cli import main
+
+main()

@@ -1,0 +1,70 @@
+"""The `wavesift` program: its commands, and how it ends."""
+
+import os
+import sys
+import threading
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from wavesift import __version__
+from wavesift.errors import InputError
+from wavesift.io.output import WRITING
+
+app = App(
+    name="wavesift",
+    help="Find the few variables that matter in spectra and pulse waves, and learn how well "
+    "they predict new samples. Start with `wavesift demo`.",
+    version=__version__,
+    default_parameter=Parameter(negative=(), show_default=False),
+    result_action="return_value",
+)
+
+_COMMANDS = {
+    "demo": "Run a whole study on real spectra that come with the install.",
+    "select": "Select wavelengths, estimate the error and save a model.",
+    "compare": "Compare selection methods on identical splits.",
+    "design": "Place the filters or LEDs of a sensor.",
+    "predict": "Apply a saved model to new spectra.",
+    "inspect": "Show what wavesift reads from your files.",
+    "methods": "List the selection methods and their settings.",
+    "ppg": "Classify epochs of pulse recordings.",
+}
+for _position, (_name, _help) in enumerate(_COMMANDS.items()):
+    app.command(f"wavesift.cli.{_name}:{_name}", name=_name, help=_help, sort_key=_position)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        app(list(arguments), exit_on_error=False)
+    except CycloptsError:  # cyclopts has printed it
+        return 2
+    except InputError as error:
+        sys.stderr.write(f"Error: {error}\n")
+        return 2
+    return 0
+
+
+def main() -> None:
+    """Run the command on a thread, so that Ctrl-C need not wait for a kernel to return."""
+    status = [1]
+
+    def work() -> None:
+        try:
+            status[0] = run(sys.argv[1:])
+            sys.stdout.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            os._exit(141)
+
+    worker = threading.Thread(target=work, daemon=True)
+    try:
+        worker.start()
+        while worker.is_alive():
+            worker.join(0.2)
+    except KeyboardInterrupt:
+        WRITING.acquire()
+        show_cursor = "\x1b[?25h" if sys.stderr.isatty() else ""
+        os.write(2, f"{show_cursor}\nInterrupted.\n".encode())
+        os._exit(130)
+    sys.exit(status[0])

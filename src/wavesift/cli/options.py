@@ -1,0 +1,32 @@
+"""Options that several commands share. Nothing heavy is imported here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Group, Parameter, validators
+
+_OUTPUT = Group("Output", sort_key=8)
+_RUNNING = Group("Running", sort_key=9)
+
+
+@Parameter(name="*", group=_OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    json: bool = False
+    """Print the result as JSON, and nothing else, on standard output."""
+    quiet: bool = False
+    """Show no progress and no summary."""
+
+
+@Parameter(name="*", group=_RUNNING)
+@dataclass(frozen=True, kw_only=True)
+class Run(Output):
+    out: Path | None = None
+    """Folder for the report, the tables and the model. Default: wavesift-COMMAND."""
+    seed: Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**32))] = 0
+    """Seed of every random choice. Default: 0."""
+    jobs: int = -1
+    """Number of threads. Default: all cores."""
+    scheduler: str | None = None
+    """Address of a Dask scheduler that runs the tasks."""

@@ -1,0 +1,1 @@
+"""Folds and splits, subset scorers and their kernels."""

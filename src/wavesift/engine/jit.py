@@ -1,0 +1,75 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core import event
+
+from wavesift import progress
+
+
+@cache
+def _cache_folder() -> str:
+    """The user's cache, in a subfolder named after the engine's source.
+
+    Numba checks only the file that defines a kernel, so a kernel would go stale when the
+    engine code compiled into it changes. The install folder may also be read-only.
+    """
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parent.glob("kernels/*.py")):
+        digest.update(source.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("wavesift")
+    return str(Path(root) / digest.hexdigest()[:16])
+
+
+def _compile(function: Callable[..., Any], **options: Any) -> Any:
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    config: Any = numba.config
+    before, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()
+    try:
+        return jit(cache=True)
+    except RuntimeError:  # no folder is writable: compile in each process
+        return jit()
+    finally:
+        config.CACHE_DIR = before
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use, keep the result on disk, and release the GIL while running."""
+    return _compile(function, no_cfunc_wrapper=True)
+
+
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that allocates nothing, and so can skip reference counting on its arrays."""
+    return _compile(function, no_cfunc_wrapper=True, _nrt=False)
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """A part of a lean kernel. Python cannot call it, which saves compiling a wrapper."""
+    return numba.njit(
+        function, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
+    )
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run."""
+
+    announced = False
+
+    def on_start(self, event: Any) -> None:
+        module = getattr(event.data["dispatcher"].py_func, "__module__", None) or ""
+        if module.startswith("wavesift") and not self.announced:
+            self.announced = True
+            progress.announce("Compiling the kernels. This happens once and takes some seconds.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

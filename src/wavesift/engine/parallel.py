@@ -1,0 +1,86 @@
+"""Independent tasks, run on threads or on whatever joblib backend is active."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, Protocol, TypeVar
+
+from joblib import Parallel, delayed, effective_n_jobs
+from threadpoolctl import ThreadpoolController
+
+from wavesift import progress
+
+Outcome = TypeVar("Outcome")
+
+
+class Journal(Protocol):
+    """Keeps finished tasks, so that an interrupted study can resume."""
+
+    def load(self, index: int) -> Any | None: ...
+    def save(self, index: int, outcome: Any) -> None: ...
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+class _BlasLimit:
+    """Holds BLAS at one thread while anyone needs that. The setting is process-wide."""
+
+    lock = threading.Lock()
+    holders = 0
+    limit: Any = None
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Keep BLAS at one thread, so that results do not depend on the core count."""
+    with _BlasLimit.lock:
+        if _BlasLimit.holders == 0:
+            _BlasLimit.limit = _pools().limit(limits=1, user_api="blas")
+        _BlasLimit.holders += 1
+    try:
+        yield
+    finally:
+        with _BlasLimit.lock:
+            _BlasLimit.holders -= 1
+            if _BlasLimit.holders == 0:
+                _BlasLimit.limit.restore_original_limits()
+
+
+def _run_one(function: Callable[..., Any], index: int, task: Any, *shared: Any) -> tuple[int, Any]:
+    with single_threaded_blas(), progress.muted():
+        return index, function(task, *shared)
+
+
+def run_tasks(
+    function: Callable[..., Outcome],
+    tasks: Sequence[Any],
+    *shared: Any,
+    n_jobs: int | None = None,
+    label: str = "Working",
+    journal: Journal | None = None,
+) -> list[Outcome]:
+    """Return `function(task, *shared)` for each task, in order.
+
+    Put the data in `shared`: a Dask backend sends those to each worker once. Give each task
+    its own random stream, so that the worker count cannot change a result.
+    """
+    outcomes: list[Any] = [journal.load(i) if journal else None for i in range(len(tasks))]
+    pending = [i for i, outcome in enumerate(outcomes) if outcome is None]
+    if len(pending) < len(tasks):
+        progress.announce(f"Resuming: {len(tasks) - len(pending)} of {len(tasks)} tasks are done.")
+    with progress.track(label, len(pending)) as advance:
+        if effective_n_jobs(n_jobs) == 1:
+            finished = (_run_one(function, i, tasks[i], *shared) for i in pending)
+        else:
+            pool = Parallel(n_jobs, prefer="threads", return_as="generator_unordered", batch_size=1)
+            finished = pool(delayed(_run_one)(function, i, tasks[i], *shared) for i in pending)
+        for index, outcome in finished:
+            outcomes[index] = outcome
+            if journal:
+                journal.save(index, outcome)
+            advance(1)
+    return outcomes

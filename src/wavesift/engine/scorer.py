@@ -1,0 +1,65 @@
+"""The interface between a search and a model: subsets in, losses out."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+
+class Scorer(ABC):
+    """Cross-validated loss of subsets of the columns of one data set.
+
+    A scorer owns its folds and never scores a subset twice. Lower is better, and the empty
+    subset scores infinity. One scorer serves one thread.
+
+    Attributes
+    ----------
+    n_features : int
+        The number of columns.
+    n_evaluations : int
+        Subsets scored so far, cache hits apart.
+    """
+
+    def __init__(self, n_features: int) -> None:
+        self.n_features = n_features
+        self._known: dict[bytes, float] = {}
+
+    @property
+    def n_evaluations(self) -> int:
+        return len(self._known)
+
+    @abstractmethod
+    def _evaluate(self, masks: np.ndarray) -> np.ndarray:
+        """The losses of distinct, non-empty subsets that were not scored before."""
+
+    def score(self, masks: np.ndarray) -> np.ndarray:
+        """The loss of each row of a boolean matrix of shape (subsets, n_features)."""
+        masks = self._as_masks(masks)
+        keys = [row.tobytes() for row in np.packbits(masks, axis=1)]
+        fresh = {k: i for i, k in enumerate(keys) if k not in self._known and any(k)}
+        if fresh:
+            self._known.update(zip(fresh, self._evaluate(masks[list(fresh.values())]), strict=True))
+        return np.array([self._known.get(key, np.inf) for key in keys], dtype=float)
+
+    def best(self, masks: np.ndarray) -> tuple[int, float]:
+        """The row with the least loss (the first of equals), and that loss.
+
+        Greedy searches ask this way, so a slow model may drop hopeless rows early.
+        """
+        losses = self.score(masks)
+        row = int(np.argmin(losses))
+        return row, float(losses[row])
+
+    def loss(self, columns: np.ndarray) -> float:
+        """The loss of one subset, given as column indices or as a mask."""
+        mask = np.zeros((1, self.n_features), dtype=bool)
+        mask[0, columns] = True
+        return float(self.score(mask)[0])
+
+    def _as_masks(self, masks: np.ndarray) -> np.ndarray:
+        masks = np.ascontiguousarray(np.atleast_2d(masks), dtype=bool)
+        if masks.ndim != 2 or masks.shape[1] != self.n_features:
+            raise ValueError(
+                f"Masks need one column for each of the {self.n_features} variables; "
+                f"found shape {masks.shape}."
+            )
+        return masks if masks.flags.writeable else masks.copy()

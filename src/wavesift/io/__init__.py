@@ -1,0 +1,1 @@
+"""Reading tables, instrument files and recordings; saving models and results."""

@@ -1,0 +1,1 @@
+"""Variable selection methods, one to a file. `table` lists them."""

@@ -1,0 +1,1 @@
+"""Spectra, their axis, and the steps that prepare them."""

@@ -1,0 +1,1 @@
+"""Whole studies: data in, one result object out."""

@@ -1,0 +1,1 @@
+"""Nested validation, metrics and statistical tests."""
