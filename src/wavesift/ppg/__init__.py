@@ -6,5 +6,18 @@ __getattr__, __dir__, __all__ = exports(
     __name__,
     {
         "find_beats": "beats",
+        "Beats": "beats",
+        "Recording": "recording",
+        "resample": "cleaning",
+        "denoise": "cleaning",
+        "remove_baseline": "cleaning",
+        "wavelet_clean": "cleaning",
+        "FEATURES": "features",
+        "interval_features": "features",
+        "interval_feature_table": "features",
+        "epoch_features": "epochs",
+        "epoch_waveform": "epochs",
+        "PLANTED": "simulate",
+        "simulate_study": "simulate",
     },
 )
