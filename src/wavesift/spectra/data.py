@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from wavesift.errors import InputError, listing, suggest
+from wavesift.columns import find_column
+from wavesift.errors import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Spectra:
     axis : ndarray of shape (p,)
         The position of each column, strictly rising or strictly falling.
     unit : str
-        The axis unit: "nm", "cm-1", or "" when the file does not say.
+        The axis unit: "nm", "cm-1", "µm", or "" when the file does not say.
     samples : DataFrame with n rows
         The other columns: ids, reference values, groups.
     id_column : str or None
@@ -32,6 +33,8 @@ class Spectra:
         Every file that was read.
     notes : tuple of str
         What the user should know about how the files were read.
+    places : tuple of str
+        Where each row was found. Empty for spectra that did not come from files.
     """
 
     values: np.ndarray
@@ -42,6 +45,11 @@ class Spectra:
     quantity: str = ""
     sources: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.samples.columns.empty:
+            object.__setattr__(self, "samples", pd.DataFrame(index=pd.RangeIndex(len(self))))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -65,25 +73,20 @@ class Spectra:
 
     def column(self, name: str) -> pd.Series:
         """A column of `samples`, found whatever its letter case and stray spaces."""
-        if name in self.samples.columns:
-            return self.samples[name]
-        wanted = name.strip().casefold()
-        found = [c for c in self.samples.columns if str(c).strip().casefold() == wanted]
-        if len(found) > 1:
-            raise InputError(
-                f"{self.origin}: '{name}' could be any of the columns {listing(found)}. "
-                "Spell it exactly."
-            )
-        if not found:
-            advice = "Give the reference values with --references FILE."
-            if set(self.samples.columns) - {self.id_column}:
-                advice = suggest(name, self.samples.columns)
-            raise InputError(f"{self.origin}: there is no column '{name}'. {advice}")
-        return self.samples[found[0]]
+        bare = not set(self.samples.columns) - {self.id_column, "file"}
+        advice = "Give the reference values with --references FILE." if bare else ""
+        return self.samples[find_column(self.samples.columns, name, self.origin, advice)]
+
+    def place(self, row: int) -> str:
+        """Where a row stands in the user's files, such as "corn.csv, line 12"."""
+        return self.places[row] if self.places else f"{self.origin}, row {row + 1}"
 
     def take(self, rows: np.ndarray) -> Self:
         """The spectra of some rows, given as indices or as a mask."""
-        samples = self.samples
-        if len(samples):
-            samples = samples.iloc[rows].reset_index(drop=True)
-        return replace(self, values=self.values[rows], samples=samples)
+        rows = np.arange(len(self))[rows]
+        return replace(
+            self,
+            values=self.values[rows],
+            samples=self.samples.iloc[rows].reset_index(drop=True),
+            places=tuple(map(self.place, rows.tolist())),
+        )

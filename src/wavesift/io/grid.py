@@ -1,0 +1,134 @@
+"""Rows of cells, whether they come from a text file or from a workbook's sheet."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+from wavesift.io.cells import Numbers, clean, is_number
+
+#: Stands for any run of blanks between cells.
+SPACES = " "
+_TOKEN = re.compile(r'"((?:[^"]|"")*)"|([^ \t]+(?: +[(\[][^ \t]*[)\]])?)')
+_HEAD_ROWS, _HEAD_CELLS, _HEAD_FULL_ROWS = 600, 20_000, 12
+
+
+def split(text: str, separator: str) -> list[str]:
+    """The cells of one line, not yet cleaned."""
+    if separator == SPACES:
+        return [quoted.replace('""', '"') or bare for quoted, bare in _TOKEN.findall(text)]
+    if '"' not in text:
+        return text.split(separator)
+    return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+
+
+@dataclass
+class Row:
+    """A line of a file, split into cells only when they are asked for."""
+
+    line: int
+    text: str
+    separator: str
+    after_blank: bool = False
+
+    @cached_property
+    def cells(self) -> list[str]:
+        """The cleaned cells, up to the last one that is filled."""
+        cells = [clean(cell) for cell in split(self.text, self.separator)]
+        while cells and not cells[-1]:
+            cells.pop()
+        return cells
+
+    @cached_property
+    def filled(self) -> list[str]:
+        """The cells that are not empty."""
+        return [cell for cell in self.cells if cell]
+
+    @cached_property
+    def has_number(self) -> bool:
+        """Whether any cell is a number."""
+        return any(map(is_number, self.filled))
+
+    def cell(self, column: int) -> str:
+        """One cell; empty beyond the end of the row."""
+        return self.cells[column] if column < len(self.cells) else ""
+
+    def cut(self, start: int, stop: int, width: int) -> tuple[list[str], str] | None:
+        """The cells outside `start:stop`, and the unsplit text of those inside.
+
+        None unless the row has `width` cells, with quotes only before `start`.
+        """
+        text, separator = self.text, self.separator
+        before: list[str] = []
+        if (quote := text.rfind('"')) >= 0:
+            end = text.find(separator, quote)
+            before, text = split(text[:end], separator), text[end + 1 :]
+            if end < 0 or len(before) > start:
+                return None
+        if separator == SPACES:
+            text = SPACES.join(text.split())
+        extra = len(before) + text.count(separator) + 1 - width
+        if extra < 0 or not text.endswith(separator * extra):
+            return None
+        *lead, text = text[: len(text) - extra].split(separator, start - len(before))
+        text, *after = text.rsplit(separator, width - stop)
+        return [clean(cell) for cell in before + lead + after], text
+
+
+@dataclass
+class Grid:
+    """The filled rows of a file or a sheet, to be gone through once.
+
+    Attributes
+    ----------
+    origin : str
+        The file, and the sheet if there are several, for messages.
+    n_rows : int
+        The number of lines, filled or not.
+    head : list of Row
+        The first rows, from which the layout is judged.
+    notes : list of str
+        What the user should know about the reading.
+    """
+
+    origin: str
+    n_rows: int
+    rest: Iterator[Row]
+    numbers: Numbers
+    row_word: str = "line"
+    notes: list[str] = field(default_factory=list)
+    head: list[Row] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        cells = full = 0
+        for row in self.rest:
+            self.head.append(row)
+            cells += len(row.cells)
+            full += len(row.cells) > _HEAD_CELLS / _HEAD_ROWS
+            if len(self.head) >= _HEAD_ROWS or (cells > _HEAD_CELLS and full >= _HEAD_FULL_ROWS):
+                break
+        sample = (cell for row in self.head for cell in row.cells[:40] + row.cells[40:][-10:])
+        seen = self.numbers.seeing(sample)
+        decimals = seen.decimals | self.numbers.decimals
+        self.numbers = Numbers(seen.separator, seen.given, decimals, seen.groups)
+
+    def rows(self, start: int) -> Iterator[Row]:
+        """Every row from position `start` of the head on."""
+        return chain(self.head[start:], self.rest)
+
+    def place(self, line: int, column: str | int | None = None) -> str:
+        """A position, for messages. A column is given by its name or counted from 0."""
+        place = f"{self.origin}, {self.row_word} {line}"
+        if column is None:
+            return place
+        return f"{place}, column " + (f"'{column}'" if isinstance(column, str) else str(column + 1))
+
+    def left_out(self, rows: list[Row], what: str) -> None:
+        """Note that some rows are not data."""
+        if rows:
+            first, last = rows[0].line, rows[-1].line
+            span = f" {first}" if first == last else f"s {first}-{last}"
+            start = " ".join(rows[0].filled[:3])[:40]
+            self.notes.append(f"{self.origin}: skipped {self.row_word}{span}, {what} ('{start}').")

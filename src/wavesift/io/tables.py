@@ -1,0 +1,184 @@
+"""General tables, such as reference sheets and event lists, as people save them."""
+
+import csv
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from wavesift.columns import find_column, match_column, name_key
+from wavesift.errors import InputError
+from wavesift.io import headers, limits, workbooks
+from wavesift.io.cells import is_missing, is_number, parse_decimal, text_column
+from wavesift.io.delimited import open_delimited
+from wavesift.io.grid import Grid, Row
+
+__all__ = ["find_column", "match_column", "read_table"]
+
+
+def read_table(
+    path: str | PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    decimal: str | None = None,
+    text: Collection[str] = (),
+) -> pd.DataFrame:
+    """Read a table from a text file or a workbook.
+
+    Titles, a row of units, empty rows, totals and footers are left out.
+
+    Parameters
+    ----------
+    path : path
+        A CSV, TSV, text, xlsx, xls or ods file.
+    sheet : str or int, optional
+        A sheet's name, or its position counted from 1. Default: the first that holds a table.
+    decimal : {"comma", "point"}, optional
+        The decimal mark, for a file that leaves open what 1,234 means.
+    text : collection of str
+        Columns to keep as they are written, even if they hold only numbers.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by each row's line in the file. A column is numeric unless it holds a word or a
+        code such as 007. ``attrs["notes"]`` says what was left out, and ``attrs["units"]`` maps
+        columns to the units that a second header row gave.
+    """
+    return read_cells(Path(path), sheet, decimal).frame(text)
+
+
+@dataclass
+class Cells:
+    """A table whose cells are still text."""
+
+    grid: Grid
+    columns: dict[str, list[str]]
+    lines: list[int]
+    units: dict[str, str]
+
+    def frame(self, text: Collection[str] = ()) -> pd.DataFrame:
+        """The table with numbers as numbers, except in the columns named by `text`."""
+        kept = set(map(name_key, text))
+        frame = pd.DataFrame(
+            {
+                name: text_column(cells)
+                if name_key(name) in kept
+                else self.grid.numbers.column(cells, partial(self._place, name))
+                for name, cells in self.columns.items()
+            }
+        )
+        frame.index = pd.Index(self.lines, name="line")
+        frame.attrs.update(notes=tuple(self.grid.notes), units=self.units)
+        return frame
+
+    def _place(self, name: str, row: int) -> str:
+        return self.grid.place(self.lines[row], name)
+
+
+@contextmanager
+def open_grids(
+    path: Path, sheet: str | int | None, decimal: str | None
+) -> Iterator[Iterator[Grid]]:
+    """Open a file as its grids: one for a text file, one for each sheet of a workbook."""
+    mark = parse_decimal(decimal)
+    try:
+        with limits.reading(path):
+            if is_workbook(path):
+                yield workbooks.sheets(path, sheet, mark)
+            else:
+                with open_delimited(path, mark) as grid:
+                    yield iter([grid])
+    except csv.Error as error:
+        raise InputError(f"{path}: not a table ({error}). Export it again as CSV.") from error
+
+
+def is_workbook(path: Path) -> bool:
+    """Whether a file is a workbook, whatever its name says."""
+    limits.check_file(path, limits.MAX_TEXT_BYTES)
+    with path.open("rb") as file:
+        return file.read(4) in workbooks.SIGNATURES
+
+
+def read_cells(path: Path, sheet: str | int | None, decimal: str | None) -> Cells:
+    """Find the table in a file."""
+    with open_grids(path, sheet, decimal) as grids:
+        fallback = None
+        for grid in grids:
+            if len(grid.head) > 1 and headers.usual_width(grid.head) > 1:
+                return cells_of(grid)
+            if grid.head and fallback is None:
+                fallback = grid
+        if fallback is None:
+            raise InputError(f"{path}: the file holds no table. Export it again.")
+        return cells_of(fallback)
+
+
+def cells_of(grid: Grid) -> Cells:
+    """The table in a grid."""
+    start = headers.find_header(grid)
+    header = grid.head[start]
+    limits.check_shape(grid.origin, grid.n_rows, len(header.cells))
+    grid.left_out(grid.head[:start], "above the header")
+    rows = [row for row in grid.rows(start + 1) if row.filled and row.cells != header.cells]
+    units: list[str] = []
+    if len(rows) > 1 and headers.is_units(rows[0]) and any(row.has_number for row in rows[1:9]):
+        grid.left_out(rows[:1], "a row of units")
+        units = rows.pop(0).cells
+    rows = _without_footer(grid, header, rows)
+    if not rows:
+        raise InputError(f"{grid.place(header.line)}: there are no rows below the header.")
+    names = headers.header_cells(grid, header, rows)
+    padded = header.text.rstrip(" ").endswith(header.separator)
+    width = max(len(names), header.text.count(header.separator) + 1 if padded else 0)
+    for row in rows:
+        headers.check_width(grid, row, width)
+    names = names + [""] * (width - len(names))
+    used = [j for j, name in enumerate(names) if name or any(row.cell(j) for row in rows)]
+    named = dict(zip(used, headers.distinct_names([names[j] for j in used], used), strict=True))
+    return Cells(
+        grid,
+        {name: [row.cell(j) for row in rows] for j, name in named.items()},
+        [row.line for row in rows],
+        {named[j]: unit for j, unit in enumerate(units) if unit and j in named},
+    )
+
+
+def _without_footer(grid: Grid, header: Row, rows: list[Row]) -> list[Row]:
+    if len(header.filled) > 1:
+        numeric = _numeric_columns(header, rows[:50])
+        end = len(rows)
+        for position in range(len(rows) - 1, 0, -1):
+            row = rows[position]
+            if _is_data(row, header, numeric):
+                break
+            if row.after_blank or headers.is_remark(row) or row.filled[0].endswith(":"):
+                end = position
+        grid.left_out(rows[end:], "below the table")
+        comment = [row.filled[0][0] == "#" and headers.is_remark(row) for row in rows[:end]]
+        rows = [row for row, skip in zip(rows, comment, strict=False) if not skip]
+    end = len(rows) - headers.count_totals([row.filled[0] for row in rows])
+    grid.left_out(rows[end:], "a summary of the rows above")
+    return rows[:end]
+
+
+def _numeric_columns(header: Row, rows: Sequence[Row]) -> list[int]:
+    def mostly_numbers(cells: list[str]) -> bool:
+        return 2 * sum(map(is_number, cells)) > sum(not is_missing(cell) for cell in cells)
+
+    return [j for j in range(len(header.cells)) if mostly_numbers([r.cell(j) for r in rows])]
+
+
+def _is_data(row: Row, header: Row, numeric: list[int]) -> bool:
+    """Whether a row near the end could be a sample, even one without values."""
+    if headers.is_remark(row) or row.filled[0].endswith(":"):
+        return False
+    if len(row.filled) == 1:
+        return " " not in row.filled[0] and not row.after_blank
+    cells = [row.cell(j) for j in numeric]
+    full = len(row.filled) >= len(header.filled) > 2
+    return full or any(map(is_number, cells)) or all(map(is_missing, cells))
