@@ -1,8 +1,11 @@
 """The interface between a search and a model: subsets in, losses out."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
+
+from wavesift.engine.folds import Folds
 
 
 class Scorer(ABC):
@@ -51,9 +54,24 @@ class Scorer(ABC):
 
     def loss(self, columns: np.ndarray) -> float:
         """The loss of one subset, given as column indices or as a mask."""
+        return float(self.score(self._mask(columns))[0])
+
+    def set_folds(self, folds: Folds) -> None:
+        """Score on as many other folds from now on."""
+        raise NotImplementedError(f"{type(self).__name__} cannot change its folds.")
+
+    def fold_errors(self, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each subset's mean error on each fold's training rows, and on its held-out rows."""
+        raise NotImplementedError(f"{type(self).__name__} gives no errors by fold.")
+
+    def handle(self, n_subsets: int, size: float) -> Any:
+        """What a chain (see `engine.chains`) is given, to score that many subsets of that size."""
+        return self
+
+    def _mask(self, columns: np.ndarray) -> np.ndarray:
         mask = np.zeros((1, self.n_features), dtype=bool)
         mask[0, columns] = True
-        return float(self.score(mask)[0])
+        return mask
 
     def _as_masks(self, masks: np.ndarray) -> np.ndarray:
         masks = np.ascontiguousarray(np.atleast_2d(masks), dtype=bool)

@@ -1,0 +1,59 @@
+"""Replicates: rows that must stay on one side of every split."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wavesift.errors import InputError
+
+
+def group_codes(groups: Any, n_rows: int) -> np.ndarray:
+    """Number the groups in order of appearance. A row without a label is its own group."""
+    if groups is None:
+        return np.arange(n_rows)
+    labels = np.asarray(groups, dtype=None if hasattr(groups, "dtype") else object)
+    if labels.shape != (n_rows,):
+        raise InputError(f"Groups need one label for each of {n_rows} rows; found {labels.shape}.")
+    codes = pd.factorize(labels)[0]
+    alone = codes < 0
+    if alone.any():
+        codes = pd.factorize(np.where(alone, -1 - np.arange(n_rows), codes))[0]
+    return np.asarray(codes)
+
+
+def identical_rows(X: np.ndarray) -> np.ndarray:
+    """Group codes under which exactly equal rows share a group."""
+    probe = X[:, :: max(1, X.shape[1] // 16)] + 0.0
+    first: dict[bytes, int] = {}
+    rough = np.array([first.setdefault(row.tobytes(), i) for i, row in enumerate(probe)])
+    owner = np.arange(len(X))
+    if len(first) == len(X):
+        return owner
+    first = {}
+    for row in np.flatnonzero(np.bincount(rough)[rough] > 1):
+        owner[row] = first.setdefault((X[row] + 0.0).tobytes(), int(row))
+    return group_codes(owner, len(X))
+
+
+def merge_groups(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The finest grouping that keeps whole every group of both."""
+    owner = np.arange(len(one))
+    while True:
+        before = owner
+        for codes in (one, other):
+            least = np.full(codes.max() + 1, len(one))
+            np.minimum.at(least, codes, owner)
+            owner = least[codes]
+        if np.array_equal(owner, before):
+            return group_codes(owner, len(one))
+
+
+def group_means(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The mean of `values` (rows, or a vector) over each group."""
+    sizes = np.bincount(codes)
+    if len(sizes) == len(codes):
+        return values
+    sums = np.zeros((len(sizes), *values.shape[1:]))
+    np.add.at(sums, codes, values)
+    return np.asarray((sums.T / sizes).T)
