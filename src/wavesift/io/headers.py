@@ -91,7 +91,7 @@ def _names_numbers(row: Row, below: Sequence[Row]) -> bool:
 def is_units(row: Row) -> bool:
     """Whether a row holds only units, as a second header row does."""
     words = [name_key(cell) for cell in row.filled if not is_missing(cell)]
-    return bool(words) and not row.has_number and all(map(_UNIT.fullmatch, words))
+    return not row.has_number and all(map(_UNIT.fullmatch, words))
 
 
 def is_remark(row: Row) -> bool:

@@ -36,10 +36,10 @@ def sheets(path: Path, sheet: str | int | None, decimal: str | None) -> Iterator
     try:
         _check_unpacked_size(path)
         with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         for name in names if sheet is None else [pick_sheet(path, book.sheet_names, sheet)]:
-            cells = book.get_sheet_by_name(name)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
             origin = f"{path}, sheet '{name}'" if len(book.sheet_names) > 1 else str(path)
             limits.check_limit(origin, cells.height * cells.width, limits.MAX_SHEET_CELLS, "cells")
             numbers = Numbers(given=None, decimals=frozenset("." + (decimal or "")))

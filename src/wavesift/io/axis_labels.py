@@ -1,0 +1,169 @@
+"""Which of a table's labels, such as 1100, 1100nm or X1100, are positions on an axis."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from wavesift.columns import name_key
+from wavesift.io.cells import Numbers, is_number
+from wavesift.spectra.units import quantity_in, unit_in
+
+_LABEL = re.compile(
+    r"(\D*?)(\d+(?:[.,_]\d+)?(?:[eE][+-]\d+)?)(\D*(?:[-\u2212._/] ?1\W?)?|\W*1/cm\W?)"
+)
+_SPECTRAL_WORDS = re.compile(
+    r"x|wl|wn|wvl?|w|wave(?:length|number)?|lambda|\u03bb|band|nir|mir|ir|spc|spectra|nm|cm|"
+    r"abs|absorbance|reflectance|transmittance"
+)
+_AXIS_NAME = re.compile(
+    r"wave|wellen|longueur|longitud|lambda|\u03bb|shift|"
+    r"^\W*(?:x|wl|wn|wvl|x[ _-]?(?:axis|values?))\W*$"
+)
+_COUNTER_NAME = re.compile(r"\W*(?:pixels?|channels?|points?|variables?|bands?)\W*")
+#: Labels with an unknown word, such as V1, are an axis only if there are this many.
+_MANY = 10
+
+
+@dataclass(frozen=True)
+class AxisLabels:
+    """The labels that form an axis.
+
+    Attributes
+    ----------
+    positions : list of int
+        Where they stand among all labels.
+    numbers : list of str
+        The number in each, as written.
+    values : ndarray
+        Their likeliest values.
+    affixes : set of str
+        The words around the numbers.
+    """
+
+    positions: list[int]
+    numbers: list[str]
+    values: np.ndarray
+    affixes: set[str]
+
+    @property
+    def units(self) -> set[str]:
+        """The units that the labels name."""
+        return set(map(unit_in, self.affixes)) - {""}
+
+    @property
+    def quantity(self) -> str:
+        """The quantity that the labels name, if any."""
+        return quantity_in(" ".join(self.affixes))
+
+
+def names_axis(name: str) -> bool:
+    """Whether a column of this name holds wavelengths or wavenumbers."""
+    key = name_key(name)
+    if re.search(r"\d\d", key):
+        return False
+    return bool(_AXIS_NAME.search(key) or (unit_in(key) and len(key) < 12 and not quantity_in(key)))
+
+
+def names_counter(name: str) -> bool:
+    """Whether a column of this name numbers a detector's channels."""
+    return bool(_COUNTER_NAME.fullmatch(name_key(name)))
+
+
+def split_label(label: str) -> tuple[str, str] | None:
+    """A label's number and the words around it, or None if it holds no single number."""
+    if is_number(label):
+        return label, ""
+    match = _LABEL.fullmatch(unicodedata.normalize("NFKC", label))
+    if not match:
+        return None
+    return match[2].replace("_", "."), f"{match[1]} {match[3]}".casefold()
+
+
+@lru_cache(maxsize=256)
+def family(affix: str) -> str:
+    """What labels of one axis have in common: "" if all their words are spectral ones."""
+    words = re.findall(r"[^\W\d_]+", affix)
+    return "" if all(map(_SPECTRAL_WORDS.fullmatch, words)) or _only_unit(affix) else affix
+
+
+def _only_unit(affix: str) -> bool:
+    return bool(unit_in(affix)) and len(re.findall(r"[^\W\d_]+", affix)) == 1
+
+
+def find_axis(
+    labels: Sequence[str], numbers: Numbers, expected: np.ndarray | None = None
+) -> AxisLabels | None:
+    """The largest set of labels that are written alike and could be an axis."""
+    families: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+    for position, label in enumerate(labels):
+        if parts := split_label(label):
+            families[family(parts[1])].append((position, *parts))
+    for name, members in sorted(families.items(), key=lambda item: -len(item[1])):
+        values = np.array([numbers.guess(number) for _, number, _ in members])
+        if not name or len(members) >= _MANY or share_expected(values, expected) == 1:
+            keep = _without_strays(np.array([member[0] for member in members]), values)
+            positions, texts, affixes = zip(*members[keep], strict=True)
+            return AxisLabels(list(positions), list(texts), values[keep], set(affixes))
+    return None
+
+
+def _without_strays(positions: np.ndarray, values: np.ndarray) -> slice:
+    """Drop the numeric names, such as a year, that stand before or after an axis."""
+    start, stop = 0, len(values)
+    for strays in ((1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1), (1, 2), (3, 0), (0, 3)):
+        inner = slice(strays[0], len(values) - strays[1])
+        if len(values[inner]) < 6 or not is_monotonic(values[inner]):
+            continue
+        ends = ((inner.start - 1, inner.start), (inner.stop, inner.stop - 1))
+        if all(
+            not count or _is_stray(positions, values, inner, *end)
+            for count, end in zip(strays, ends, strict=True)
+        ):
+            start, stop = min(inner.start, stop), inner.stop
+            break
+    return slice(start, stop)
+
+
+def _is_stray(
+    positions: np.ndarray, values: np.ndarray, inner: slice, outside: int, edge: int
+) -> bool:
+    axis, value = values[inner], values[outside]
+    if value == values[edge]:
+        return False  # a repeated wavelength, which is reported
+    span = abs(axis[-1] - axis[0])
+    step = (values[edge] - value) * (edge - outside) * np.sign(axis[-1] - axis[0])
+    apart = abs(positions[edge] - positions[outside]) > 1 and step > 3 * span / (len(axis) - 1)
+    return bool(step < 0 or apart or (value < 10 and step > 20 * span / len(axis)))
+
+
+def is_monotonic(values: np.ndarray) -> bool:
+    """Whether values only rise or only fall."""
+    steps = np.diff(values)
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+def is_counting(values: np.ndarray) -> bool:
+    """Whether values are 0, 1, 2, ... or 1, 2, 3, ..."""
+    return bool(len(values) > 1 and values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def is_regular(values: np.ndarray) -> bool:
+    """Whether values go one way in steps that are mostly like the step before."""
+    if len(values) < 3 or not is_monotonic(values):
+        return False
+    steps = np.diff(values)
+    ratios = steps[1:] / steps[:-1]
+    return bool(np.mean((ratios > 0.45) & (ratios < 2.2)) >= 0.8)
+
+
+def share_expected(values: np.ndarray, expected: np.ndarray | None) -> float:
+    """The share of `values`, or of the `expected` ones if they are fewer, that both hold."""
+    if expected is None or not len(values) or not len(expected):
+        return 0.0
+    common = np.intersect1d(np.round(values, 2), np.round(expected, 2))
+    return len(common) / min(len(values), len(expected))

@@ -1,0 +1,106 @@
+"""Gathering the numbers of many rows into an array, quickly and in little memory."""
+
+import csv
+import io
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from wavesift.errors import InputError
+from wavesift.io.cells import is_missing
+from wavesift.io.grid import Grid, Row
+
+_BATCH_CHARACTERS = 1 << 21
+
+
+class Matrix:
+    """The numbers in some columns of the rows that are added.
+
+    `describe` gives the name of a column for messages, or its position if it has none.
+    """
+
+    def __init__(
+        self, grid: Grid, columns: list[int], width: int, describe: Callable[[int], str | int]
+    ) -> None:
+        self.grid, self.columns, self.width, self.describe = grid, columns, width, describe
+        self.start, self.stop = columns[0], columns[-1] + 1
+        self.others = sorted(set(range(width)) - set(columns))
+        self._values = bytearray()
+        self._rows: list[Row] = []
+        self._texts: list[str] = []
+        self._size = 0
+
+    def cut(self, row: Row) -> tuple[list[str], str] | None:
+        """A row's other cells and the text of its numbers, if it can be cut without splitting."""
+        if self.stop - self.start != len(self.columns):
+            return None
+        return row.cut(self.start, self.stop, self.width)
+
+    def add(self, row: Row, text: str | None = None) -> None:
+        """Add a row, with the text of its numbers if `cut` gave it."""
+        if text is None:
+            cells = (row.cell(j).replace(row.separator, "?") for j in self.columns)
+            text = row.separator.join(cells)
+        self._rows.append(row)
+        self._texts.append(text)
+        self._size += len(text) + 100
+        if self._size > _BATCH_CHARACTERS:
+            self._flush()
+
+    def finish(self) -> np.ndarray:
+        """The numbers of every row that was added."""
+        self._flush()
+        return np.frombuffer(self._values).reshape(-1, len(self.columns))
+
+    def _flush(self) -> None:
+        if self._rows:
+            values = self._parse_quickly()
+            if values is None:
+                values = np.array([self._parse_carefully(row) for row in self._rows])
+            self._values += values.data.cast("B")
+        self._rows, self._texts, self._size = [], [], 0
+
+    def _parse_quickly(self) -> np.ndarray | None:
+        """Parse plain numbers as one long column, which pandas does faster than many short ones."""
+        separator = self._rows[0].separator
+        text = separator.join(self._texts)
+        comma = separator != "," and "," in text
+        mark = "," if comma else "."
+        if (comma and "." in text) or self.grid.numbers.decimal_in(mark) != mark:
+            return None
+        try:
+            column = pd.read_csv(
+                io.BytesIO(text.encode()),
+                header=None,
+                sep="\x01",
+                lineterminator=separator,
+                decimal=mark,
+                dtype=float,
+                quoting=csv.QUOTE_NONE,
+                na_filter=False,
+                low_memory=False,
+            )
+        except ValueError:
+            return None
+        values = np.ascontiguousarray(column.to_numpy())
+        whole = values.shape == (len(self._rows) * len(self.columns), 1)
+        # pandas takes a column of True and False for numbers.
+        return values if whole and np.isfinite(values).all() and text[:1] not in "TtFf" else None
+
+    def _parse_carefully(self, row: Row) -> np.ndarray:
+        def place(position: int) -> str:
+            return self.grid.place(row.line, self.describe(self.columns[position]))
+
+        cells = [row.cell(j) for j in self.columns]
+        values = self.grid.numbers.parse(cells, place)
+        for position in np.flatnonzero(~np.isfinite(values))[:1]:
+            cell = cells[position]
+            problem = f"'{cell[:40]}' is not a finite number"
+            if is_missing(cell):
+                problem = "a value is missing" + (f" ('{cell}')" if cell else "")
+            raise InputError(
+                f"{place(position)}: {problem}. Every spectrum needs a number at every "
+                "wavelength: correct the cell, or delete that sample or wavelength."
+            )
+        return values

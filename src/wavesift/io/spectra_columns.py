@@ -1,0 +1,198 @@
+"""Spectra from a table with a sample in each column, such as a two-column export."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from wavesift.columns import name_key
+from wavesift.errors import InputError, listing
+from wavesift.io import axis_labels, headers, limits
+from wavesift.io.assemble import Options, in_order, named_after
+from wavesift.io.cells import is_missing, is_number
+from wavesift.io.grid import Grid, Row
+from wavesift.io.layout import InColumns
+from wavesift.io.matrix import Matrix
+from wavesift.io.spectra_rows import axis_unit, typed_samples
+from wavesift.io.tables import Cells
+from wavesift.spectra.data import Spectra
+from wavesift.spectra.units import quantity_in, unit_in
+
+_CHANNELS = ("dark", "reference", "white", "background")
+
+
+def read_columns(path: Path, grid: Grid, layout: InColumns, options: Options) -> Spectra:
+    """Read the columns beside the axis that `layout` found."""
+    first = layout.first + _is_numeric_header(layout)
+    width = max(len(row.cells) for row in grid.head[first : first + min(len(layout.values), 5)])
+    limits.check_shape(grid.origin, grid.n_rows, width)
+    above = _header_rows(grid, first, width)
+    described = [row for row in above if not _describes_values(row, layout.column)]
+    columns = _sample_columns(grid, first, layout.column, width, above)
+    ids = described[0] if described else None
+    matrix = Matrix(grid, columns, width, lambda j: (ids and ids.cell(j)) or j)
+    axis, lines, below = _read_body(grid, first, layout.column, matrix)
+    values = matrix.finish().T.copy()
+    positions = grid.numbers.parse(axis.numbers, lambda i: grid.place(lines[i], layout.column))
+    said = [" ".join(row.cells[:4]) for row in grid.head[:first] if row not in above]
+    corner = " ; ".join(row.cell(layout.column) for row in above)
+    spectra = Spectra(
+        values,
+        positions,
+        unit=unit_in(corner) or axis_unit(grid.origin, axis, said),
+        samples=named_after(path, len(columns)),
+        id_column="sample",
+        quantity=_quantity(above, columns, said),
+        sources=(path,),
+        places=tuple(grid.origin + f", column {j + 1}" * (width > 2) for j in columns),
+    )
+    if len(columns) > 1:
+        grid.notes.append(f"{grid.origin}: each column is a sample.")
+    if described and (len(columns) > 1 or len(described + below) > 1):
+        cells = _properties(grid, described + below, layout.column, columns)
+        samples, id_column = typed_samples(cells, options)
+        spectra = replace(spectra, samples=samples, id_column=id_column)
+    return in_order(replace(spectra, notes=tuple(grid.notes)), grid.origin)
+
+
+def _is_numeric_header(layout: InColumns) -> bool:
+    """Whether the first row holds numeric ids under a corner cell of 0."""
+    values = layout.values
+    return len(values) > 4 and values[0] == 0 and not axis_labels.is_regular(values[:4])
+
+
+def _header_rows(grid: Grid, first: int, width: int) -> list[Row]:
+    """The rows just above the numbers that say something about each column."""
+    rows: list[Row] = []
+    for row in reversed(grid.head[:first]):
+        if not row.filled or all(set(cell) <= set("-=") for cell in row.filled):
+            continue
+        if len(row.cells) == width - 1 > 2 and not rows and not _is_corner(row.cells[0]):
+            row = Row(row.line, row.separator + row.text, row.separator)  # R names no row names
+        if len(row.cells) > width or len(row.filled) < max(2, (width - 1) // 2):
+            break
+        rows.insert(0, row)
+        if row.after_blank or (_is_corner(row.cells[0]) and width < 4):
+            break
+    # Lines such as "Operator, Kim" look the same above one spectrum; its header ends them.
+    return rows[-1:] if width == 2 and not _is_corner(rows[0].cells[0] if rows else "") else rows
+
+
+def _is_corner(cell: str) -> bool:
+    named = axis_labels.names_axis(cell) and not (unit_in(cell) and len(cell) < 7)
+    return named or (bool(cell) and headers.id_rank(cell) < headers.FILE_RANK)
+
+
+def _describes_values(row: Row, column: int) -> bool:
+    """Whether a row gives a unit or a quantity for each column, rather than names."""
+    cells = {cell for cell in row.cells[column + 1 :] if cell and not axis_labels.names_axis(cell)}
+    same = len(cells) == 1 and len(row.filled) > 2 and not row.has_number
+    return (same and _is_axis_or_blank(row.cell(column))) or headers.is_units(row)
+
+
+def _is_axis_or_blank(cell: str) -> bool:
+    return not cell or axis_labels.names_axis(cell)
+
+
+def _sample_columns(grid: Grid, first: int, column: int, width: int, above: list[Row]) -> list[int]:
+    """The columns that hold spectra, without repeats of the axis and raw detector channels."""
+    body = grid.head[first : first + 20]
+    axis = [row.cell(column) for row in body]
+    columns = []
+    for j in range(column + 1, width):
+        cells = [row.cell(j) for row in body]
+        if not any(cells) or (cells == axis and len(body) > 2):
+            continue
+        name = next((row.cell(j) for row in above if axis_labels.names_axis(row.cell(j))), "")
+        values = np.array([grid.numbers.guess(cell) for cell in cells]) if name else None
+        if values is None or not axis_labels.is_regular(values):
+            columns.append(j)
+        elif any(name == row.cell(column) for row in above):
+            raise InputError(
+                f"{grid.place(body[0].line, j)}: the spectra do not share their wavelengths. "
+                "Save each in a file of its own, and give the folder."
+            )
+    if not columns:
+        raise InputError(f"{grid.origin}: there are no values beside the wavelengths.")
+    return _without_channels(grid, columns, above[0]) if above else columns
+
+
+def _without_channels(grid: Grid, columns: list[int], names: Row) -> list[int]:
+    """Of one measurement's dark, reference and result columns, keep the result."""
+    keys = {j: name_key(names.cell(j)) for j in columns}
+    results = {quantity_in(key): j for j, key in keys.items() if len(key.split()) < 3}
+    results.pop("", None)
+    raw = any(key.startswith(_CHANNELS) for key in keys.values())
+    if not results or len(columns) > len(results) + 4 * raw or len(columns) == 1:
+        return columns
+    best = results.get("absorbance", next(iter(results.values())))
+    rest = listing(names.cell(j) for j in columns if j != best)
+    grid.notes.append(f"{grid.origin}: took the column '{names.cell(best)}', and not {rest}.")
+    return [best]
+
+
+def _read_body(
+    grid: Grid, first: int, column: int, matrix: Matrix
+) -> tuple[axis_labels.AxisLabels, list[int], list[Row]]:
+    """Add the rows of the spectra. Gives their labels and lines, and named rows below them."""
+    numbers, affixes, lines = [], set(), []
+    odd: list[Row] = []
+    for row in grid.rows(first):
+        cut = matrix.cut(row)
+        label = axis_labels.split_label(cut[0][column] if cut else row.cell(column))
+        if label is None or axis_labels.family(label[1]) or (odd and not cut):
+            if row.filled and not (row.filled[0][0] in "#;" and headers.is_remark(row)):
+                odd.append(row)
+            continue
+        for stray in odd[:1]:
+            raise InputError(
+                f"{grid.place(stray.line)}: '{stray.cell(column)[:40]}' is not a wavelength, "
+                "though more numbers follow. Correct the row, or keep one table in a file."
+            )
+        if cut is None:
+            headers.check_width(grid, row, matrix.width)
+        matrix.add(row, cut[1] if cut else None)
+        numbers.append(label[0])
+        affixes.add(label[1])
+        lines.append(row.line)
+    below = [row for row in odd if _is_property(row, column, matrix.width)]
+    if len(matrix.columns) > 1:
+        grid.left_out([row for row in odd if row not in below], "below the spectra")
+    return axis_labels.AxisLabels([], numbers, np.empty(0), affixes), lines, below
+
+
+def _is_property(row: Row, column: int, width: int) -> bool:
+    name = row.cell(column)
+    if is_missing(name) or is_number(name) or headers.count_totals(["", name]):
+        return False
+    return width > 3 and width / 2 < len(row.cells) <= width
+
+
+def _properties(grid: Grid, rows: list[Row], column: int, columns: list[int]) -> Cells:
+    """The rows of ids and reference values, turned into columns."""
+    names = [row.cell(column) for row in rows]
+    has_id = any(name and headers.id_rank(name) < headers.NO_ID for name in names)
+    for position, name in enumerate(names):
+        if not has_id and (_is_axis_or_blank(name) or is_number(name) or len(rows) == 1):
+            names[position], has_id = "sample", True
+    names = headers.distinct_names(names, range(len(names)))
+    cells = {
+        # Paired exports write a sample's name above its copy of the axis.
+        name: [row.cell(j) or (row.cell(j - 1) if _is_paired(row, j) else "") for j in columns]
+        for name, row in zip(names, rows, strict=True)
+    }
+    return Cells(grid, cells, [rows[0].line] * len(columns), {})
+
+
+def _is_paired(row: Row, column: int) -> bool:
+    return column % 2 == 1 and not any(row.cells[1::2]) and all(row.cells[::2])
+
+
+def _quantity(above: list[Row], columns: list[int], said: list[str]) -> str:
+    """The quantity that every column's header names, or else a line about the y axis."""
+    for row in above:
+        named = {quantity_in(row.cell(j)) for j in columns}
+        if len(named) == 1 and named != {""}:
+            return named.pop()
+    about = [text for text in said if name_key(text).lstrip("#").startswith(("y", "data", "mode"))]
+    return quantity_in(" ; ".join(about))

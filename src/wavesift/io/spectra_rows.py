@@ -1,0 +1,175 @@
+"""Spectra from a table with a sample in each row."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from wavesift.columns import match_column
+from wavesift.errors import InputError, listing
+from wavesift.io import axis_labels, headers, limits
+from wavesift.io.assemble import Options, find_id, in_order
+from wavesift.io.axis_labels import AxisLabels
+from wavesift.io.cells import is_missing, is_number
+from wavesift.io.grid import Grid, Row
+from wavesift.io.layout import InRows
+from wavesift.io.matrix import Matrix
+from wavesift.io.tables import Cells
+from wavesift.spectra.data import Spectra
+from wavesift.spectra.units import quantity_in, unit_in
+
+
+def read_rows(path: Path, grid: Grid, layout: InRows, options: Options) -> Spectra:
+    """Read the rows below the header that `layout` found."""
+    header = grid.head[max(layout.header, 0)]
+    names, columns = _names(grid, layout)
+    limits.check_shape(grid.origin, grid.n_rows, len(names))
+    start = layout.header + 1
+    grid.left_out(grid.head[: max(layout.header, 0)], "above the header")
+    if start < len(grid.head) and _is_second_header(grid.head[start], columns):
+        grid.left_out([grid.head[start]], "a second header row")
+        start += 1
+    matrix = Matrix(grid, columns, len(names), lambda j: names[j] or j)
+    lines, others = [], []
+    for row, cells, text in _data_rows(grid, grid.rows(start), header, matrix):
+        matrix.add(row, text)
+        lines.append(row.line)
+        others.append(cells)
+    if not lines:
+        raise InputError(f"{grid.place(header.line)}: there are no spectra below the header.")
+    samples, id_column = _samples(grid, names, matrix.others, others, lines, options)
+    said = [" ".join(row.cells[:3] + row.cells[-1:]) for row in grid.head[:start] if row != header]
+    said += [name for name in names[:1] if axis_labels.names_axis(name)]
+    spectra = Spectra(
+        matrix.finish(),
+        grid.numbers.parse(layout.axis.numbers, lambda j: grid.place(header.line, columns[j])),
+        unit=axis_unit(grid.place(header.line), layout.axis, said),
+        samples=samples,
+        id_column=id_column,
+        quantity=layout.axis.quantity or quantity_in(" ".join(said)),
+        sources=(path,),
+        notes=tuple(grid.notes),
+        places=tuple(map(grid.place, lines)),
+    )
+    return in_order(spectra, grid.place(header.line))
+
+
+def axis_unit(place: str, axis: AxisLabels, said: list[str]) -> str:
+    """The unit that the labels give, or else a line that speaks of the axis."""
+    if len(axis.units) > 1:
+        raise InputError(
+            f"{place}: the axis is in several units ({listing(sorted(axis.units))}). "
+            "Keep the columns of one unit."
+        )
+    about_axis = [text for text in said if axis_labels.names_axis(text) or "unit" in text.lower()]
+    return next(iter(axis.units), "") or unit_in(" ; ".join(about_axis))
+
+
+def _names(grid: Grid, layout: InRows) -> tuple[list[str], list[int]]:
+    """The name of each column, and the positions of the spectral ones."""
+    columns = layout.axis.positions
+    if layout.header < 0:
+        grid.notes.append(f"{grid.origin}: there is no axis, so the columns are numbered from 1.")
+        return [""] * (columns[-1] + 1), columns
+    header, below = grid.head[layout.header], grid.head[layout.header + 1 :]
+    names = list(headers.header_cells(grid, header, below))
+    columns = [j + len(names) - len(header.cells) for j in columns]
+    for other in grid.head[max(layout.header - 1, 0) : layout.header] + below[:1]:
+        if len(other.filled) > 1 and (
+            other.line < header.line or _is_second_header(other, columns)
+        ):
+            for j in range(columns[0]):
+                names[j] = names[j] or other.cell(j)
+    spectral = set(columns)
+    for j in sorted(set(range(columns[0], columns[-1])) - spectral):
+        lone = {j - 1, j + 1} <= spectral and any(is_number(row.cell(j)) for row in below[:5])
+        if lone and (is_missing(names[j]) or len(columns) > 5):
+            raise InputError(
+                f"{grid.place(header.line, j)}: '{names[j]}' stands among the wavelengths but is "
+                "not one. Correct the name, or move the column before the spectra."
+            )
+    if header.text.rstrip(" ").endswith(header.separator):
+        names += [""] * (header.text.count(header.separator) + 1 - len(names))
+    return names, columns
+
+
+def _is_second_header(row: Row, columns: list[int]) -> bool:
+    """Whether a row repeats a unit or a quantity under the wavelengths, or names only the rest."""
+    under = {row.cell(j) for j in columns}
+    if row.has_number or len(under) > 2:
+        return False
+    if under == {""}:
+        return headers.is_units(row) or headers.id_rank(row.filled[0]) < headers.NO_ID
+    return not all(map(is_missing, under))
+
+
+def _data_rows(
+    grid: Grid, rows: Iterator[Row], header: Row, matrix: Matrix
+) -> Iterator[tuple[Row, list[str], str | None]]:
+    """Each sample's row, with its other cells and, if it could be cut, the text of its numbers."""
+    held: list[tuple[Row, list[str], str | None]] = []  # these may turn out to be totals
+    odd: list[Row] = []
+    for row in rows:
+        if row.text == header.text and row.line != header.line:
+            continue
+        cut = matrix.cut(row)
+        if cut is None or not is_number(cut[1].partition(row.separator)[0].strip()):
+            if not row.filled or (row.filled[0][0] == "#" and headers.is_remark(row)):
+                continue
+            if _may_be_footer(row, matrix, bool(odd)):
+                odd.append(row)
+                continue
+            headers.check_width(grid, row, matrix.width)
+        for stray in odd[:1]:
+            raise InputError(
+                f"{grid.place(stray.line)}: '{stray.filled[0][:40]}' has no spectrum, though "
+                "spectra follow. Complete the row or delete it."
+            )
+        cells, text = cut or ([row.cell(j) for j in matrix.others], None)
+        held.append((row, cells, text))
+        if len(held) > 12:
+            yield held.pop(0)
+    labels = [next(filter(None, cells), "") for _, cells, _ in held]
+    end = len(held) - headers.count_totals(labels)
+    grid.left_out([row for row, _, _ in held[end:]], "a summary of the rows above")
+    grid.left_out(odd, "below the spectra")
+    yield from held[:end]
+
+
+def _may_be_footer(row: Row, matrix: Matrix, in_footer: bool) -> bool:
+    numbers = sum(is_number(row.cell(j)) for j in matrix.columns)
+    if numbers > len(matrix.columns) / 2:
+        return False
+    if in_footer or headers.is_remark(row) or headers.count_totals(["", row.filled[0]]):
+        return True
+    if row.after_blank or row.filled[0].endswith(":"):
+        return len(row.filled) <= max(matrix.width / 2, 2)
+    return not row.has_number and not any(row.cell(j) for j in matrix.columns[2:])
+
+
+def _samples(
+    grid: Grid,
+    names: list[str],
+    positions: list[int],
+    rows: list[list[str]],
+    lines: list[int],
+    options: Options,
+) -> tuple[pd.DataFrame, str | None]:
+    found = zip(positions, map(list, zip(*rows, strict=True)), strict=True)
+    kept = {j: cells for j, cells in found if names[j] or any(cells)}
+    distinct = headers.distinct_names([names[j] for j in kept], list(kept))
+    columns = dict(zip(distinct, kept.values(), strict=True))
+    return typed_samples(Cells(grid, columns, lines, {}), options)
+
+
+def typed_samples(cells: Cells, options: Options) -> tuple[pd.DataFrame, str | None]:
+    """The columns beside the spectra, and which of them holds the ids."""
+    given, origin = options.id_column, cells.grid.origin
+    if given and options.has_references:
+        given = match_column(cells.columns, given, origin)
+    id_column = find_id(cells.columns, given, origin)
+    samples = cells.frame([id_column] if id_column else []).reset_index(drop=True)
+    samples.attrs.clear()
+    if id_column == "column 1":
+        return samples.rename(columns={id_column: "sample"}), "sample"
+    return samples, id_column
