@@ -7,8 +7,11 @@ __getattr__, __dir__, __all__ = exports(
     {
         "find_beats": "beats",
         "Beats": "beats",
+        "peaks_and_valleys": "beats",
+        "band_pass": "cleaning",
+        "cut_epochs": "epochs",
         "Recording": "recording",
-        "resample": "cleaning",
+        "resample": "samples",
         "denoise": "cleaning",
         "remove_baseline": "cleaning",
         "wavelet_clean": "cleaning",

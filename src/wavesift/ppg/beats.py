@@ -1,40 +1,80 @@
-"""Finding the beats of a pulse wave."""
+"""Finding the beats of a pulse wave, and its peaks and valleys."""
 
-from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.signal import butter, find_peaks, sosfiltfilt
 
-from wavesift.ppg.cleaning import bridge, check_rate, checked_signal, resample, runs
+from wavesift.errors import InputError
+from wavesift.ppg.detector.pieces import Beats, detect
+from wavesift.ppg.detector.rate_check import LOWEST_RATE, check_heart_rate
+from wavesift.ppg.samples import check_rate, checked_signal, dead_spans
 
-
-@dataclass(frozen=True, eq=False)
-class Beats:
-    """The beats of a recording, in seconds."""
-
-    times: np.ndarray
-    peaks: np.ndarray
-    valleys: np.ndarray
-    confidence: np.ndarray
-    polarity: int
-
-
-def band_pass(signal: ArrayLike, rate: float) -> np.ndarray:
-    """The pulse band at 200 Hz."""
-    values = resample(signal, rate)
-    values = bridge(values, runs(~np.isfinite(values)))
-    return sosfiltfilt(butter(2, [0.5, 8], "band", fs=200, output="sos"), values)
+__all__ = ["Beats", "find_beats", "peaks_and_valleys"]
 
 
 def find_beats(signal: ArrayLike, rate: float) -> Beats:
-    """Find each heartbeat."""
+    """Find each heartbeat in a raw pulse wave, whichever way up it is.
+
+    Parameters
+    ----------
+    signal : array_like
+        The samples, unfiltered. Gaps of NaN and flat stretches get no beats.
+    rate : float
+        Samples per second, at least 10.
+
+    Returns
+    -------
+    Beats
+        Their ``times`` in seconds, with ``peaks``, ``valleys``, ``confidence`` and ``polarity``.
+        The rhythm is carried on through motion, at low confidence.
+
+    Raises
+    ------
+    InputError
+        If the rate implies a heart rate below 25 or above 250 beats a minute.
+    """
+    values = checked_signal(signal)
     check_rate(rate)
-    wave = band_pass(checked_signal(signal), rate)
-    slope = np.gradient(wave)
-    polarity = 1 if np.mean(np.tanh(slope / (3 * slope.std() + 1e-300)) ** 3) >= 0 else -1
-    wave, slope = wave * polarity, slope * polarity
-    found = find_peaks(slope, distance=80, height=np.percentile(slope, 85))[0]
-    peaks = np.array([i + np.argmax(wave[i : i + 50]) for i in found])
-    valleys = np.array([i - np.argmin(wave[i::-1][:40]) for i in found])
-    return Beats(found / 200, peaks / 200, valleys / 200, np.ones(len(found)), polarity)
+    if rate < LOWEST_RATE:
+        raise InputError(
+            f"A sampling rate of {rate:g} Hz is too low to follow a heart rate: it takes at least "
+            f"{LOWEST_RATE:g} Hz. Check that the rate is in samples per second."
+        )
+    dead = dead_spans(values, rate)
+    beats, lopsided = detect(values, rate, dead)
+    check_heart_rate(values, rate, dead, beats, lopsided)
+    return beats
+
+
+def peaks_and_valleys(cleaned: ArrayLike, rate: float, *, beats: Beats | None = None) -> Beats:
+    """The peaks and valleys of Lu et al. (2020): the highest and lowest samples of each beat.
+
+    The paper names no detector, so `find_beats` says where the pulses are. A peak is the highest
+    sample of its pulse, and a valley is the lowest sample between two peaks.
+
+    Parameters
+    ----------
+    cleaned : array_like
+        A signal without baseline drift, such as `wavelet_clean` returns.
+    rate : float
+        Its sampling rate in Hz.
+    beats : Beats, optional
+        The result of `find_beats` on the raw signal. By default it is run on the cleaned one.
+
+    Returns
+    -------
+    Beats
+        With ``times`` equal to ``peaks``, and in ``valleys`` the one before each peak.
+    """
+    check_rate(rate)
+    beats = beats or find_beats(cleaned, rate)
+    wave = checked_signal(cleaned) * beats.polarity
+    missing = ~np.isfinite(wave)
+    starts = np.minimum((beats.times * rate).astype(int), len(wave) - 1)
+    reach = np.minimum(0.7 * np.diff(starts, append=np.inf), 0.7 * rate).astype(int) + 1
+    wave[missing] = -np.inf
+    peaks = np.array([a + wave[a : a + n].argmax() for a, n in zip(starts, reach, strict=True)])
+    wave[missing] = np.inf
+    valleys = np.array([a + wave[a : b + 1].argmin() for a, b in pairwise([0, *peaks])])
+    return Beats(peaks / rate, peaks / rate, valleys / rate, beats.confidence, beats.polarity)

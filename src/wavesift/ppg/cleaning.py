@@ -1,96 +1,23 @@
-"""Resampling and the wavelet cleaning of Lu et al. (2020)."""
+"""The cleaning steps of Lu et al. (2020), and the band-pass that stands in for them by default."""
 
 from collections.abc import Callable
-from fractions import Fraction
-from types import ModuleType
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.signal import resample_poly
+from scipy.signal import sosfiltfilt
 
-from wavesift.errors import InputError
 from wavesift.lazy import require
+from wavesift.ppg.detector.slope import pulse_filter
+from wavesift.ppg.samples import (
+    PAPER_RATE,
+    bridge,
+    check_rate,
+    checked_signal,
+    dead_spans,
+    resample_around,
+)
 
-PAPER_RATE = 200.0
 _WAVELET = "bior3.5"
-
-
-def checked_signal(signal: ArrayLike) -> np.ndarray:
-    """One channel as floats."""
-    try:
-        values = np.asarray(signal, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The pulse signal must hold numbers only ({error}).") from error
-    if values.ndim == 2 and 1 in values.shape:
-        values = values.ravel()
-    if values.ndim != 1:
-        raise InputError(f"The pulse signal has the shape {values.shape}. Pass one channel.")
-    return values
-
-
-def check_rate(rate: float) -> None:
-    """Refuse a sampling rate that is no positive number."""
-    if not 0 < rate < np.inf:
-        raise InputError(f"The sampling rate is {rate}. Give it in Hz, as a positive number.")
-
-
-def runs(mask: np.ndarray) -> np.ndarray:
-    """The start and stop of each run of True, one run a row."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-
-
-def bridge(signal: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """The signal with a straight line across each gap, so that filters can run over it."""
-    if not len(gaps):
-        return signal
-    ends = np.unique(gaps - [1, 0])
-    ends = ends[(ends >= 0) & (ends < len(signal))]
-    if not len(ends):
-        return np.zeros_like(signal)
-    filled = signal.copy()
-    block = 1 << 20  # bounds the memory that a long gap takes
-    edges = np.zeros(len(signal) + 1, dtype=np.int8)
-    edges[gaps[:, 0]], edges[gaps[:, 1]] = 1, -1
-    inside = np.cumsum(edges[:-1], dtype=np.int8)
-    for start in range(0, len(signal), block):
-        missing = start + np.flatnonzero(inside[start : start + block])
-        filled[missing] = np.interp(missing, ends, signal[ends])
-    return filled
-
-
-def resample(signal: ArrayLike, rate: float, new_rate: float = PAPER_RATE) -> np.ndarray:
-    """Change the sampling rate, with an anti-aliasing filter.
-
-    Parameters
-    ----------
-    signal : array_like
-        The samples. Gaps of NaN stay gaps and do not spread.
-    rate, new_rate : float
-        The present rate and the wanted one, in Hz. The paper works at 200 Hz.
-
-    Returns
-    -------
-    ndarray
-        The samples at `new_rate`, the first one still at 0 s.
-    """
-    values = checked_signal(signal)
-    check_rate(rate)
-    check_rate(new_rate)
-    if rate == new_rate or not len(values):
-        return values.copy()
-    gaps = runs(~np.isfinite(values))
-    ratio = Fraction(max(new_rate / rate, 1e-3)).limit_denominator(1000)
-    filled = bridge(values, gaps)
-    up, down = ratio.numerator, ratio.denominator
-    # A sensor's offset can dwarf its pulse, so the filter's ripple must be far below the usual.
-    out = resample_poly(filled, up, down, window=("kaiser", 12.0), padtype="edge")
-    reached = rate * up / down
-    if abs(reached / new_rate - 1) > 1e-12:
-        places = np.arange(np.ceil(len(values) * new_rate / rate)) * (reached / new_rate)
-        out = np.interp(places, np.arange(len(out)), out)
-    for start, stop in np.ceil(gaps * (new_rate / rate)).astype(int):
-        out[min(start, stop - 1) : stop] = np.nan
-    return out
 
 
 def denoise(signal: ArrayLike, levels: int = 4) -> np.ndarray:
@@ -113,8 +40,7 @@ def denoise(signal: ArrayLike, levels: int = 4) -> np.ndarray:
     """
 
     def shrink(parts: list[np.ndarray], known: np.ndarray) -> list[np.ndarray]:
-        moving = known[1:] & known[:-1]
-        finest = parts[-1][np.interp(np.linspace(0, 1, len(parts[-1])), _unit(moving), moving) == 1]
+        finest = parts[-1][: len(known[::2])][known[::2]]
         sigma = np.median(np.abs(finest)) / 0.6745 if len(finest) else 0.0
         limit = sigma * np.sqrt(2 * np.log(known.sum()))
         return [parts[0], *(part - np.clip(part, -limit, limit) for part in parts[1:])]
@@ -154,25 +80,50 @@ def wavelet_clean(signal: ArrayLike, rate: float) -> np.ndarray:
     Returns
     -------
     ndarray
-        The cleaned signal, at 200 Hz.
+        The cleaned signal at 200 Hz, with NaN in gaps and flat stretches.
     """
-    return remove_baseline(denoise(resample(signal, rate)))
+    return remove_baseline(denoise(_at_paper_rate(signal, rate)))
 
 
-def _unit(values: np.ndarray) -> np.ndarray:
-    return np.linspace(0, 1, len(values))
+def band_pass(signal: ArrayLike, rate: float) -> np.ndarray:
+    """Keep 0.5 to 8 Hz, without delay. This is the wave that `find_beats` looks at.
+
+    Parameters
+    ----------
+    signal : array_like
+        The samples.
+    rate : float
+        Their sampling rate in Hz.
+
+    Returns
+    -------
+    ndarray
+        The cleaned signal at 200 Hz, with NaN in gaps and flat stretches.
+    """
+    values = _at_paper_rate(signal, rate)
+    if len(values) < 2:
+        return values
+    reach = min(len(values) - 1, round(2 * PAPER_RATE))
+    wave = sosfiltfilt(pulse_filter(PAPER_RATE), bridge(values), padtype="even", padlen=reach)
+    return np.where(np.isnan(values), np.nan, wave)
+
+
+def _at_paper_rate(signal: ArrayLike, rate: float) -> np.ndarray:
+    values = checked_signal(signal)
+    check_rate(rate)
+    return resample_around(values, rate, PAPER_RATE, dead_spans(values, rate))
 
 
 def _edit_wavelets(
     signal: ArrayLike, levels: int, edit: Callable[[list[np.ndarray], np.ndarray], list[np.ndarray]]
 ) -> np.ndarray:
-    pywt: ModuleType = require("pywt", "ppg", "Wavelet cleaning")
-    values = checked_signal(signal)
+    pywt = require("pywt", "ppg", "Wavelet cleaning")
+    values = checked_signal(signal).astype(float, copy=False)
     known = np.isfinite(values)
     if known.sum() < 2:
         return np.full(len(values), np.nan)
     shortfall = max(0, pywt.Wavelet(_WAVELET).dec_len * 2**levels - len(values))
-    padded = np.pad(bridge(values, runs(~known)), (0, shortfall), mode="symmetric")
+    padded = np.pad(bridge(values), (0, shortfall), mode="symmetric")
     parts = edit(pywt.wavedec(padded, _WAVELET, level=levels), np.pad(known, (0, shortfall)))
     out = pywt.waverec(parts, _WAVELET)[: len(values)]
     out[~known] = np.nan

@@ -1,0 +1,123 @@
+"""Following the heart rate through a spectrogram, and telling it from a runner's steps."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+from scipy.ndimage import median_filter, uniform_filter1d
+
+from wavesift.engine.jit import lean_kernel
+from wavesift.ppg.detector.filters import RATE, moving_mean, padded, ramp
+
+HOP = 2 * RATE
+_WINDOW, _TRANSFORM = 250, 512  # at half the rate: 10 s
+_TAPER = np.hanning(_WINDOW).astype(np.float32)
+_OCTAVE = 36
+_BPM = 28 * 2 ** (np.arange(115) / _OCTAVE)  # up to 251
+_DRIFT_COST, _JUMP_COST, _REACH = 0.06, 18.0, 8
+_CADENCE, _RUNNING_PULSE = (135, 200), (115, 215)  # a minute
+
+
+def spectrogram(steep: np.ndarray, spiky: np.ndarray) -> np.ndarray:
+    """Magnitudes of unit mean square, a row every `HOP` samples.
+
+    A slow, sharp pulse has stronger overtones than fundamental. Where the pulse is that clear,
+    squaring its upstrokes puts the fundamental first.
+    """
+    steep, share = steep[::2], ramp(spiky[::2], 0.8, 1.4)
+    rises = np.maximum(steep, 0) ** 2
+    rises -= moving_mean(rises, 2.5)  # 5 s, at this rate
+    mixed = padded((steep + share * (rises - steep)).astype(np.float32), _WINDOW // 2, _WINDOW // 2)
+    frames = sliding_window_view(mixed, _WINDOW)[: len(steep) : HOP // 2]
+    sizes = np.abs(fft.rfft(frames * _TAPER, _TRANSFORM))
+    return sizes / (np.sqrt(np.mean(sizes * sizes, axis=1, keepdims=True)) + 1e-20)
+
+
+def periods(spectra: np.ndarray, spiky: np.ndarray) -> np.ndarray:
+    """The beat period at each row of a spectrogram, along the best smooth path.
+
+    Overtones count in full only where the pulse is clear: in motion they would credit the swing of
+    an arm with the steps. A very slow rate is not believed there either.
+    """
+    fundamental, overtones, _ = _combs()
+    clear = ramp(spiky[::HOP, None], 0.3, 0.8)
+    salience = spectra @ fundamental + (0.15 + 0.35 * clear) * (spectra @ overtones)
+    salience -= 2 * (1 - clear) * np.maximum(np.log2(55 / _BPM), 0)
+    path = np.empty(len(salience), dtype=np.int64)
+    _best_path(salience, path)
+    return 60 * RATE / _BPM[path]
+
+
+def without_steps(slope: np.ndarray, spectra: np.ndarray, spiky: np.ndarray) -> np.ndarray | None:
+    """The slope with the artefact of running removed, or None if there is none.
+
+    Running shows as lasting lines at the cadence and at half of it. So does a resting pulse with
+    its overtone, so they are removed only beside a third, fast line that can be the pulse.
+    """
+    unclear = np.abs(uniform_filter1d(spiky[::HOP], 9)) < 0.6
+    if not unclear.any():
+        return None
+    lines = uniform_filter1d(spectra @ _combs()[2], 9, axis=0)
+    bpm, full, half = _BPM[_OCTAVE:], lines[:, _OCTAVE:], lines[:, :-_OCTAVE]
+    paired = np.minimum(full, 3 * half) * ((bpm > _CADENCE[0]) & (bpm < _CADENCE[1]))
+    cadence = bpm[paired.argmax(axis=1)]
+    octaves = np.log2(bpm) - np.log2(cadence)[:, None]
+    apart = (np.abs(octaves) > 0.07) & (np.abs(octaves - np.log2(1.5)) > 0.07)
+    alone = (full - np.maximum(half, 0)) * apart
+    pulse = alone[:, (bpm > _RUNNING_PULSE[0]) & (bpm < _RUNNING_PULSE[1])].max(axis=1)
+    signs = (paired.max(axis=1) > 1.5) & (pulse > 1) & unclear
+    running = uniform_filter1d(signs.astype(float), 15) > 0.4
+    if not running.any():
+        return None
+    samples, rows = np.arange(len(slope)), HOP * np.arange(len(spectra))
+    strides = np.cumsum(np.interp(samples, rows, median_filter(cadence, 5))) / (120 * RATE)
+    weight, turn = 2 * np.interp(samples, rows, running), np.exp(2j * np.pi * strides)
+    for carrier in np.cumprod([turn] * 4, axis=0):
+        for phase in (carrier.real, carrier.imag):
+            slope = slope - weight * phase * moving_mean(moving_mean(slope * phase, 4), 4)
+    return slope
+
+
+@cache
+def _combs() -> tuple[np.ndarray, ...]:
+    """Maps from a spectrum to each rate's fundamental, its overtones, and its narrow line."""
+    hertz = _BPM / 60
+    bins = fft.rfftfreq(_TRANSFORM, 2 / RATE)[:, None]
+
+    def band(multiple: float, width: float | None = None) -> np.ndarray:
+        centre = np.minimum(multiple * hertz, bins[-1])
+        weights = np.exp(-0.5 * ((bins - centre) / (width or 0.04 + 0.015 * centre)) ** 2)
+        weights[weights < 1e-6] = 0  # subnormal numbers would slow the products down
+        return weights / weights.sum(axis=0)
+
+    first, second, third = (band(k) - (band(k - 0.5) + band(k + 0.5)) / 4 for k in (1, 2, 3))
+    combs = first, second + third / 2, band(1, 0.04) - band(1, 0.35)
+    return tuple(comb.astype(np.float32) for comb in combs)
+
+
+@lean_kernel
+def _best_path(score: np.ndarray, path: np.ndarray) -> None:
+    """The Viterbi path through `score`, which is overwritten with the running totals."""
+    n_rows, n_rates = score.shape
+    for row in range(n_rows):
+        top = 0
+        for rate in range(n_rates):
+            if row > 0:
+                best = score[row - 1, path[row - 1]] - _JUMP_COST
+                for source in range(rate - _REACH, rate + _REACH + 1):
+                    if 0 <= source < n_rates:
+                        total = score[row - 1, source] - _DRIFT_COST * (source - rate) ** 2
+                        best = total if total > best else best
+                score[row, rate] += best
+            if score[row, rate] > score[row, top]:
+                top = rate
+        path[row] = top
+    for row in range(n_rows - 2, -1, -1):
+        rate = path[row + 1]
+        best = score[row, path[row]] - _JUMP_COST
+        for source in range(rate - _REACH, rate + _REACH + 1):
+            if 0 <= source < n_rates:
+                total = score[row, source] - _DRIFT_COST * (source - rate) ** 2
+                if total > best:
+                    best, path[row] = total, source
