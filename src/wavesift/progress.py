@@ -43,9 +43,9 @@ def muted() -> Iterator[None]:
 
 @contextmanager
 def track(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Show a bar of `total` steps. Yields the function that advances it."""
+    """Show a bar of `total` steps, if it has a label. Yields the function that advances it."""
     listener = _listener
-    if listener is None or getattr(_thread, "muted", False):
+    if listener is None or not label or getattr(_thread, "muted", False):
         yield lambda steps: None
         return
     task = listener.start(label, total)

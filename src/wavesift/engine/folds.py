@@ -10,6 +10,9 @@ import numpy as np
 from wavesift.engine.groups import group_codes, group_means
 from wavesift.errors import InputError
 
+HOLDOUT_SHARE = 5 / 39
+_MAX_RESAMPLED_ROWS = 20_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Folds:
@@ -34,6 +37,33 @@ class Folds:
             yield np.flatnonzero(train), np.flatnonzero(test)
 
 
+@dataclass(frozen=True)
+class MonteCarloCV:
+    """Monte Carlo cross-validation with y-block hold-outs, for use as `cv`.
+
+    Parameters
+    ----------
+    n_resamples : int, default=10000
+    share : float, default=5/39
+        The share of the samples in each hold-out. The default is the lactate paper's.
+    random_state : int, default=0
+    """
+
+    n_resamples: int = 10_000
+    share: float = HOLDOUT_SHARE
+    random_state: int = 0
+
+    def folds(self, y: np.ndarray, groups: Any = None) -> Folds:
+        """Draw the hold-outs."""
+        if not 0 < self.n_resamples * len(y) <= _MAX_RESAMPLED_ROWS:
+            raise InputError(
+                f"With {len(y):,} rows, Monte Carlo cross-validation takes from 1 to "
+                f"{_MAX_RESAMPLED_ROWS // len(y):,} resamples; found {self.n_resamples:,}."
+            )
+        rng = np.random.default_rng(self.random_state)
+        return y_block_holdouts(y, groups, self.share, self.n_resamples, rng)
+
+
 def make_folds(cv: Any, y: np.ndarray, groups: Any = None) -> Folds:
     """Turn a `cv` argument into folds.
 
@@ -51,6 +81,10 @@ def make_folds(cv: Any, y: np.ndarray, groups: Any = None) -> Folds:
     codes = group_codes(groups, len(y))
     if isinstance(cv, Integral):
         return _interleaved(int(cv), y, codes)
+    if isinstance(cv, MonteCarloCV):
+        return cv.folds(y, codes)
+    if isinstance(cv, str | float) or cv is None:
+        raise InputError(f"cv must be a number of folds, a splitter or a list; found {cv!r}.")
     if hasattr(cv, "split"):
         folds = _from_splitter(cv, y, None if groups is None else codes)
     elif isinstance(cv, Folds):

@@ -9,7 +9,8 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 from wavesift import progress
 
@@ -52,9 +53,42 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
 
 def routine(function: Callable[..., Any]) -> Any:
     """A part of a lean kernel. Python cannot call it, which saves compiling a wrapper."""
-    return numba.njit(
+    part = numba.njit(
         function, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
     )
+    resolve = part.get_call_template
+
+    def resolve_once(arguments: Any, keywords: Any) -> Any:
+        """Left alone, Numba compiles a copy for each constant that a caller passes."""
+        return resolve(tuple(map(numba.types.unliteral, arguments)), keywords)
+
+    part.get_call_template = resolve_once
+    return part
+
+
+def by_address(signature: Any) -> Any:
+    """A primitive that calls a compiled function, given (address, tuple of arguments).
+
+    A plain call makes Numba optimise the callee again inside every caller. For the PLS fit
+    that would double the time of a first run.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        convention, returns, takes = context.call_conv, signature.return_type, signature.args
+        kind = convention.get_function_type(returns, takes)
+        callee = builder.inttoptr(values[0], kind.as_pointer())
+        arguments = cgutils.unpack_tuple(builder, values[1])
+        return convention.call_function(builder, callee, returns, takes, arguments)[1]
+
+    typed = signature.return_type(numba.types.intp, numba.types.Tuple(signature.args))
+    return intrinsic(lambda _, address, arguments: (typed, generate))
+
+
+def address_of(function: Any, signature: Any) -> int:
+    """Compile or load a kernel, and return what `by_address` needs to call it."""
+    function.compile(signature)
+    compiled = function.overloads[signature.args]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
 class _CompileNotice(event.Listener):

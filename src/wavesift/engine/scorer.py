@@ -25,10 +25,11 @@ class Scorer(ABC):
     def __init__(self, n_features: int) -> None:
         self.n_features = n_features
         self._known: dict[bytes, float] = {}
+        self._uncached = 0
 
     @property
     def n_evaluations(self) -> int:
-        return len(self._known)
+        return len(self._known) + self._uncached
 
     @abstractmethod
     def _evaluate(self, masks: np.ndarray) -> np.ndarray:
@@ -67,6 +68,10 @@ class Scorer(ABC):
     def handle(self, n_subsets: int, size: float) -> Any:
         """What a chain (see `engine.chains`) is given, to score that many subsets of that size."""
         return self
+
+    def _forget(self) -> None:
+        self._uncached += len(self._known)
+        self._known.clear()
 
     def _mask(self, columns: np.ndarray) -> np.ndarray:
         mask = np.zeros((1, self.n_features), dtype=bool)

@@ -1,0 +1,135 @@
+"""What searches ask of the PLS kernel: cached losses, sums of squares and coefficients."""
+
+import numpy as np
+
+from wavesift.engine.jit import lean_kernel, routine
+from wavesift.engine.kernels.fit import fit
+from wavesift.engine.kernels.lanes import load, splat, store, total
+from wavesift.engine.kernels.rows import padded
+from wavesift.engine.kernels.rules import choose
+from wavesift.engine.kernels.state import COMPONENTS, EVALUATIONS, Engine
+
+LOSSES, SUMS, COEFFICIENTS = range(3)
+
+
+@routine
+def _slot(keys: np.ndarray, key: int) -> int:
+    slot = key & (len(keys) - 1)
+    while keys[slot] != 0 and keys[slot] != key:
+        slot = (slot + 1) & (len(keys) - 1)
+    return slot
+
+
+@routine
+def subset_key(columns: np.ndarray) -> int:
+    """A 64-bit hash, never zero, that ignores the order of the columns."""
+    key = np.uint64(0)
+    for column in columns:
+        mixed = np.uint64(column + 1) * np.uint64(0x9E3779B97F4A7C15)
+        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        key += mixed ^ (mixed >> np.uint64(31))
+    return np.int64(key | np.uint64(1 << 62))  # type: ignore[return-value]
+
+
+@routine
+def cached_loss(e: Engine, columns: np.ndarray, drift: int) -> float:
+    """The RMSECV of a sorted subset. Its component count is left in the tally."""
+    if len(columns) == 0:
+        e.tally[COMPONENTS] = 0
+        return np.inf
+    key = subset_key(columns)
+    slot = _slot(e.keys, key)
+    if e.keys[slot] == 0:
+        m = e.memory
+        count = fit(e, columns, e.cap, (0, e.n_blocks), False, drift)
+        curve = m[8 * e.curve :]
+        for a in range(count):
+            press = quartic = splat(0.0)
+            for block in range(e.n_blocks):
+                press = press + load(m, e.press + block * (e.cap + 1) + a + 1)
+                quartic = quartic + load(m, e.quartic + block * (e.cap + 1) + a + 1)
+            curve[a], curve[count + a] = total(press) / e.n_held, total(quartic) / e.n_held
+        chosen = choose(curve, count, e.rule, e.n_held, e.rule_factor)
+        e.keys[slot], e.known[2 * slot], e.known[2 * slot + 1] = (
+            key,
+            np.sqrt(curve[chosen]),
+            chosen + 1,
+        )
+        e.tally[EVALUATIONS] += 1
+    e.tally[COMPONENTS] = e.known[2 * slot + 1]
+    return e.known[2 * slot]
+
+
+@routine
+def importance(e: Engine, columns: np.ndarray, out: np.ndarray) -> None:
+    """The size of each coefficient at the cap, on all rows and on the preprocessed scale."""
+    m, width = e.memory, padded(len(columns))
+    fit(e, columns, e.cap, (0, 1), True, len(columns))
+    for j in range(len(columns)):
+        square = 0.0
+        for response in range(e.n_responses):
+            square += m[8 * (e.coefficients + response * width + j)] ** 2
+        scale = m[8 * (e.scales + columns[j])] if e.scaled else 1.0
+        out[j] = np.sqrt(square / scale) if scale > 0 else 0.0
+
+
+@routine
+def _emit(m: np.ndarray, start: int, length: int, out: np.ndarray, place: int) -> int:
+    for i in range(length):
+        store(out, place + i, load(m, start + i))
+    return place + length
+
+
+@lean_kernel
+def run_batch(
+    e: Engine,
+    masks: np.ndarray,
+    request: tuple[int, int, int, int],
+    columns: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Work through the rows of `masks`. `columns` is room for the indices of a subset.
+
+    `request` is (what, components, first block, last block). Each row of `out` receives
+    LOSSES: the loss and the component count;
+    SUMS: training and held-out sums of squares, as (2, blocks, components, lanes);
+    COEFFICIENTS: (blocks, responses, columns, lanes).
+    """
+    m, (what, limit, first, last) = e.memory, request
+    for i in range(len(masks)):
+        mask, later = masks[i], masks[min(i + 1, len(masks) - 1)]
+        q = drift = place = 0
+        for j in range(e.n_features):
+            columns[np.uint64(q)] = j
+            q += mask[j]
+        for j in range(e.n_features):
+            drift += mask[j] != later[j]
+        drift += q // (len(masks) - i)  # the build, shared among the subsets to come
+        row, subset = out[i], columns[:q]
+        if what == LOSSES:
+            row[0] = cached_loss(e, subset, drift)
+            row[1] = e.tally[COMPONENTS]
+        elif what == SUMS:
+            count = fit(e, subset, limit, (first, last), False, drift)
+            for sums in (e.fitted, e.press):
+                for block in range(first, last):
+                    for a in range(1, limit + 1):
+                        place = _emit(m, sums + block * (e.cap + 1) + min(a, count), 1, row, place)
+        else:
+            for block in range(first, last):
+                fit(e, subset, limit, (block, block + 1), True, q // (last - block))
+                for response in range(e.n_responses):
+                    place = _emit(m, e.coefficients + response * padded(q), q, row, place)
+
+
+@lean_kernel
+def rehash(
+    keys: np.ndarray, known: np.ndarray, new_keys: np.ndarray, new_known: np.ndarray
+) -> None:
+    """Move the cache into a larger table."""
+    for old in range(len(keys)):
+        if keys[old] != 0:
+            slot = _slot(new_keys, keys[old])
+            new_keys[slot] = keys[old]
+            new_known[2 * slot], new_known[2 * slot + 1] = known[2 * old], known[2 * old + 1]

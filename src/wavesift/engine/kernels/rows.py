@@ -1,0 +1,217 @@
+"""PLS on vectors as long as the rows, for eight folds at once.
+
+With S the subset and r the residual (zero on held-out rows), a component's score is S(S'r) in
+the direct form and Kr in the kernel form, where K = SS'. It is orthogonalised against the
+earlier scores on the training rows. Held-out rows ride along, which gives their error at every
+component count. Score 0 is a constant, so centring is one more deflation.
+"""
+
+import numpy as np
+
+from wavesift.engine.jit import routine
+from wavesift.engine.kernels.algebra import combine, fill, multiply, overlaps
+from wavesift.engine.kernels.lanes import (
+    Lanes,
+    fma,
+    inverse_above,
+    load,
+    splat,
+    spread,
+    store,
+)
+from wavesift.engine.kernels.state import IN_KERNEL, PANEL, TALLIES, Engine
+
+EPSILON = 2.0**-53
+
+
+@routine
+def padded(count: int) -> int:
+    return (count + 7) // 8 * 8
+
+
+@routine
+def add_to(m: np.ndarray, place: int, value: Lanes) -> None:
+    store(m, place, load(m, place) + value)
+
+
+@routine
+def _copy(m: np.ndarray, source: int, out: int, length: int, factor: float) -> None:
+    for i in range(length):
+        store(m, out + i, load(m, source + i) * splat(factor))
+
+
+@routine
+def pack_subset(e: Engine, columns: np.ndarray) -> None:
+    """Lay the subset's columns side by side."""
+    width = e.rows // 8
+    for j in range(len(columns)):
+        _copy(e.memory, e.data + columns[j] * width, e.subset + j * width, width, 1.0)
+
+
+@routine
+def count_changes(e: Engine, columns: np.ndarray) -> int:
+    """How many columns differ between a sorted subset and the kernel matrix."""
+    held, i, common = e.tally[IN_KERNEL], 0, 0
+    for column in columns:
+        while i < held and e.tally[TALLIES + i] < column:
+            i += 1
+        if i < held and e.tally[TALLIES + i] == column:
+            common += 1
+    return len(columns) + held - 2 * common
+
+
+@routine
+def update_kernel(e: Engine, columns: np.ndarray, changes: int) -> None:
+    """Make the kernel matrix that of a sorted subset, by adding and removing what differs."""
+    m, n, width, q = e.memory, e.rows, e.rows // 8, len(columns)
+    held, now, passed = e.tally[IN_KERNEL], 8 * e.churn, 8 * e.churn + 1
+    if changes >= q or m[passed] > 4 * m[now]:  # afresh is cheaper, or rounding has built up
+        fill(m, e.kernel, n * width, splat(0.0))
+        held, changes, m[now], m[passed] = 0, q, 0.0, 0.0
+    half = changes > 16
+    i = j = waiting = done = 0
+    while done < changes:
+        old = e.tally[TALLIES + i] if i < held else e.n_features
+        new = columns[j] if j < q else e.n_features
+        i, j = i + (old <= new), j + (new <= old)
+        if old == new:
+            continue
+        column, sign = min(old, new), 1.0 if new < old else -1.0
+        _copy(m, e.data + column * width, e.subset + waiting * width, width, 1.0)
+        _copy(m, e.data + column * width, e.panel + waiting * width, width, sign)
+        m[now] += sign * m[8 * e.energy + column]
+        m[passed] += m[8 * e.energy + column]
+        waiting, done = waiting + 1, done + 1
+        if waiting == PANEL or done == changes:
+            for k in range(width):
+                shape = (8 * k + 8 if half else n, waiting)
+                multiply(
+                    m, (e.subset, 1, n), shape, (e.panel + k, width), (e.kernel + k, width), True
+                )
+            waiting = 0
+    if half:
+        for row in range(8, n):
+            for k in range(row // 8 * 8):
+                m[np.uint64(8 * e.kernel + row * n + k)] = m[np.uint64(8 * e.kernel + k * n + row)]
+    for k in range(q):
+        e.tally[TALLIES + k] = columns[k]
+    e.tally[IN_KERNEL] = q
+
+
+@routine
+def _direct_score(e: Engine, columns: np.ndarray, block: int, weights: int, score: int) -> Lanes:
+    """Compute S(S'r). Returns the squared length that rounding alone could give it."""
+    m, n, q = e.memory, e.rows, len(columns)
+    multiply(m, (e.subset, n, 1), (padded(q), n), (e.residual, 1), (weights, 1), False)
+    length = noise = splat(0.0)
+    for j in range(q):
+        scale = load(m, e.scales + block * e.n_features + columns[j]) if e.scaled else splat(1.0)
+        weight = load(m, weights + j)
+        store(m, weights + j, weight * scale)
+        length = fma(weight * scale, weight, length)
+        noise = fma(spread(m, e.noise, columns[j]), scale, noise)
+    multiply(m, (e.subset, 1, n), (n, q), (weights, 1), (score, 1), False)
+    return length * noise
+
+
+@routine
+def _orthogonalise(e: Engine, a: int, train: int) -> None:
+    """Clear score `a` of the one before, where nearly all overlap lies, and then of all."""
+    m, n = e.memory, e.rows
+    score, steps = e.scores + a * n, e.triangle + a * (e.cap + 1)
+    even = odd = splat(0.0)
+    for k in range(n // 2):  # `masked` still holds the training part of the score before
+        even = fma(load(m, e.masked + 2 * k), load(m, score + 2 * k), even)
+        odd = fma(load(m, e.masked + 2 * k + 1), load(m, score + 2 * k + 1), odd)
+    previous = (splat(0.0) - even - odd) * load(m, e.inverses + a - 1)
+    for i in range(n):
+        value = fma(previous, load(m, score - n + i), load(m, score + i))
+        store(m, score + i, value)
+        store(m, e.masked + i, value * load(m, train + i))
+    overlaps(m, e.masked, e.scores, steps, a, n)
+    for b in range(a):
+        store(m, steps + b, splat(0.0) - load(m, steps + b) * load(m, e.inverses + b))
+    combine(m, score, e.scores, steps, a, n)
+    add_to(m, steps + a - 1, previous)
+
+
+@routine
+def _deflate(e: Engine, a: int, block: int, floor: Lanes) -> Lanes:
+    """Take score `a` out of the error, and record the sums. Returns the training one.
+
+    A score no longer than `floor` means that the rank has run out: it changes nothing.
+    """
+    m, n = e.memory, e.rows
+    score, train, test = e.scores + a * n, e.train + block * n, e.test + block * n
+    length = shared = splat(0.0)
+    for i in range(n):
+        value = load(m, score + i) * load(m, train + i)
+        store(m, e.masked + i, value)
+        length, shared = fma(value, value, length), fma(value, load(m, e.error + i), shared)
+    inverse = inverse_above(length, floor)
+    loading = shared * inverse
+    store(m, e.inverses + a, inverse)
+    store(m, e.loadings + a, loading)
+    press = fitted = quartic = splat(0.0)
+    for i in range(n):
+        error = load(m, e.error + i) - loading * load(m, score + i)
+        residual, held = error * load(m, train + i), error * error * load(m, test + i)
+        store(m, e.error + i, error)
+        store(m, e.residual + i, residual)
+        press, quartic = press + held, fma(held, held, quartic)
+        fitted = fma(residual, residual, fitted)
+    place = block * (e.cap + 1) + a
+    add_to(m, e.press + place, press)
+    add_to(m, e.fitted + place, fitted)
+    add_to(m, e.quartic + place, quartic)
+    return fitted
+
+
+@routine
+def fit_rows(
+    e: Engine, columns: np.ndarray, block: int, response: int, limit: int, dual: bool, keep: bool
+) -> None:
+    """Fit one response in one block of folds, with up to `limit` components.
+
+    `dual` asks for the kernel form, and `keep` for the coefficients.
+    """
+    m, n, zero = e.memory, e.rows, splat(0.0)
+    length = n if dual else padded(len(columns))
+    for i in range(n):
+        store(m, e.error + i, spread(m, e.responses, response * n + i))
+    fill(m, e.scores, n, splat(1.0))
+    fitted = _deflate(e, 0, block, zero)
+    doubt, rounding = zero, splat((EPSILON * m[8 * e.churn + 1]) ** 2)
+    for a in range(1, limit + 1):
+        score, direction, floor = e.scores + a * n, e.directions + keep * (a - 1) * length, zero
+        if dual:
+            multiply(m, (e.kernel, n, 1), (n, n), (e.residual, 1), (score, 1), False)
+            if keep:
+                _copy(m, e.residual, direction, n, 1.0)
+        else:
+            floor = _direct_score(e, columns, block, direction, score)
+        _orthogonalise(e, a, e.train + block * n)
+        before, fitted = fitted, _deflate(e, a, block, floor)
+        if dual:
+            loading = load(m, e.loadings + a)
+            doubt = fma(loading * loading * before, rounding, doubt)
+            add_to(m, e.doubt + a, doubt)
+    if keep:
+        _coefficients(e, columns, response, limit, dual)
+
+
+@routine
+def _coefficients(e: Engine, columns: np.ndarray, response: int, limit: int, dual: bool) -> None:
+    """Undo the orthogonalisation, to express the fit in the subset's columns."""
+    m, n, width = e.memory, e.rows, padded(len(columns))
+    for a in range(limit, 1, -1):
+        for b in range(1, a):
+            step = load(m, e.triangle + a * (e.cap + 1) + b)
+            add_to(m, e.loadings + b, load(m, e.loadings + a) * step)
+    out = e.coefficients + response * width
+    target, length = (e.masked, n) if dual else (out, width)
+    fill(m, target, length, splat(0.0))
+    combine(m, target, e.directions, e.loadings + 1, limit, length)
+    if dual:
+        pack_subset(e, columns)
+        multiply(m, (e.subset, n, 1), (width, n), (target, 1), (out, 1), False)

@@ -1,0 +1,158 @@
+"""Laying out the memory of the PLS kernels, and filling in the folds."""
+
+import numpy as np
+
+from wavesift.engine.folds import Folds
+from wavesift.engine.kernels.lanes import LANES
+from wavesift.engine.kernels.state import PANEL, TALLIES, Engine
+
+#: The kernel matrix and the Gram matrices each stay within this many bytes.
+MATRIX_BUDGET = 2**29
+_LARGEST_KERNEL = 2048
+#: A direction shorter than this share of the data's size is rounding, not rank.
+_RANK_TOLERANCE = 1e-13
+
+
+def aligned_zeros(size: int) -> np.ndarray:
+    """Zeros that start on a cache line. Pages that are never touched take no memory."""
+    raw = np.zeros(size + LANES)
+    skip = -raw.ctypes.data // 8 % LANES
+    return raw[skip : skip + size]
+
+
+def _units(count: int) -> int:
+    return -(-count // LANES)
+
+
+def allocate(n: int, p: int, responses: int, n_folds: int, cap: int, scale: bool) -> Engine:
+    """An engine with room for everything, but no data yet."""
+    rows, blocks, steps = LANES * _units(n), _units(n_folds + 1), cap + 1
+    wide, width = LANES * _units(p), _units(n)
+    longest = max(rows, wide)
+    with_kernel = not scale and rows <= _LARGEST_KERNEL
+    sizes = {
+        "data": p * width,
+        "responses": responses * width,
+        **dict.fromkeys(["energy", "noise"], _units(p)),
+        **dict.fromkeys(["train", "test"], blocks * rows),
+        "testing": blocks,
+        "scales": blocks * p * scale,
+        **dict.fromkeys(["press", "fitted", "quartic"], blocks * steps),
+        **dict.fromkeys(["doubt", "curve", "inverses", "loadings"], steps),
+        "triangle": steps * steps + 3,
+        "churn": 1,
+        "moments": 2 * responses * blocks,
+        **dict.fromkeys(["error", "residual", "masked"], longest + 1),
+        "coefficients": responses * wide,
+        "panel": PANEL * width * with_kernel,
+        "kernel": rows * width * with_kernel,
+        **dict.fromkeys(["scores", "directions"], steps * longest),
+        "subset": wide * width,
+        "means": blocks * p * gram_fits(p, blocks),
+        "cross": responses * blocks * p * gram_fits(p, blocks),
+    }
+    ends = np.cumsum(list(sizes.values())).tolist()
+    places = {name: end - size for (name, size), end in zip(sizes.items(), ends, strict=True)}
+    return Engine(
+        memory=aligned_zeros(LANES * ends[-1]),
+        gram=np.empty(0),
+        tally=np.zeros(TALLIES + p, dtype=np.int64),
+        keys=np.zeros(64, dtype=np.int64),
+        known=np.zeros(128),
+        unit=1.0,
+        tolerance=0.0,
+        rule_factor=1.0,
+        n_held=1.0,
+        fit_address=0,
+        rule=0,
+        form=0,
+        scaled=int(scale),
+        rows=rows,
+        n_samples=n,
+        n_features=p,
+        n_responses=responses,
+        n_blocks=blocks,
+        cap=cap,
+        **places | ({} if with_kernel else {"kernel": -1}),
+    )
+
+
+def gram_fits(p: int, blocks: int) -> bool:
+    return 8 * LANES * blocks * p * p <= MATRIX_BUDGET
+
+
+def view(e: Engine, place: int, *shape: int) -> np.ndarray:
+    """The part of the engine's memory at `place`."""
+    size = 1
+    for length in shape:
+        size *= length
+    return e.memory[LANES * place : LANES * place + size].reshape(shape)
+
+
+def data_view(e: Engine) -> np.ndarray:
+    """X, with shape (rows, columns)."""
+    return view(e, e.data, e.n_features, e.rows)[:, : e.n_samples].T
+
+
+def describe_data(e: Engine, responses: np.ndarray, means: np.ndarray) -> None:
+    """Store y, and the size of each column of X and of its rounding errors."""
+    view(e, e.responses, e.n_responses, e.rows)[:, : e.n_samples] = responses.T
+    columns = view(e, e.data, e.n_features, e.rows)
+    energy = np.einsum("ij,ij->i", columns, columns, out=view(e, e.energy, e.n_features))
+    stored = e.n_samples * (4e-16 * means) ** 2 * (energy > 0)  # an offset costs digits
+    view(e, e.noise, e.n_features)[:] = _RANK_TOLERANCE**2 * energy + stored
+
+
+def _in_lanes(e: Engine, values: np.ndarray, all_rows: float) -> np.ndarray:
+    """(folds, length) values as (blocks, length, lanes), `all_rows` filling the other lanes."""
+    lanes = np.full((e.n_blocks * LANES, values.shape[1]), all_rows)
+    lanes[1 : len(values) + 1] = values
+    return lanes.reshape(e.n_blocks, LANES, -1).transpose(0, 2, 1)
+
+
+def store_folds(e: Engine, folds: Folds) -> None:
+    """Store which rows each lane trains and tests on, and its column scales."""
+    shape = (e.n_blocks, e.rows, LANES)
+    train = view(e, e.train, *shape)
+    train[:, : e.n_samples] = _in_lanes(e, folds.train, 1.0)
+    view(e, e.test, *shape)[:, : e.n_samples] = _in_lanes(e, folds.test, 0.0)
+    view(e, e.testing, e.n_blocks, 1, LANES)[:] = _in_lanes(e, np.ones((len(folds), 1)), 0.0)
+    if e.scaled:
+        columns = view(e, e.data, e.n_features, e.rows)
+        counts = train.sum(axis=1, keepdims=True)
+        squares = (columns * columns) @ train
+        spread = squares - (columns @ train) ** 2 / counts
+        varies = spread > 1e-13 * squares
+        scales = view(e, e.scales, e.n_blocks, e.n_features, LANES)
+        scales[:] = np.divide(counts - 1, spread, out=np.zeros_like(spread), where=varies)
+
+
+def build_gram(e: Engine, folds: Folds) -> np.ndarray:
+    """Each lane's centred X'X, by subtraction from that of all rows. Stores X'y and the means."""
+    p, blocks = e.n_features, e.n_blocks
+    columns = view(e, e.data, p, e.rows)
+    train = view(e, e.train, blocks, e.rows, LANES)
+    counts = train.sum(axis=1, keepdims=True)
+    means = np.divide(columns @ train, counts, out=view(e, e.means, blocks, p, LANES))
+    moments = view(e, e.moments, e.n_responses, blocks, 2, LANES)
+    for r, y in enumerate(view(e, e.responses, e.n_responses, e.rows)):
+        mean = (y @ train)[:, None] / counts
+        centred = (y[:, None] - mean) * train
+        view(e, e.cross, e.n_responses, blocks, p, LANES)[r] = columns @ centred
+        moments[r, :, 0], moments[r, :, 1] = mean[:, 0], np.sum(centred**2, axis=1)
+    parts = np.zeros((len(folds) + 1, p, p))
+    for lane, (_, test) in enumerate(folds, start=1):
+        held = columns[:, test]
+        np.matmul(held, held.T, out=parts[lane])
+    if (folds.test.sum(axis=0) == 1).all():
+        parts[0] = parts[1:].sum(axis=0)
+    else:
+        np.matmul(columns, columns.T, out=parts[0])
+    # A lane is the whole less its held-out part: one product interleaves them as well.
+    mixing = _in_lanes(e, np.hstack([np.ones((len(folds), 1)), -np.eye(len(folds))]), 0.0)
+    mixing[:, 0] = 1.0
+    gram = aligned_zeros(blocks * p * p * LANES)
+    sums = means * counts
+    for j, row in enumerate(gram.reshape(blocks, p, p, LANES).transpose(1, 0, 2, 3)):
+        np.subtract(parts[:, j].T @ mixing, means * sums[:, j : j + 1], out=row)
+    return gram
