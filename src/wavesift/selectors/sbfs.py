@@ -1,0 +1,90 @@
+"""Sequential floating selection, backward and forward."""
+
+from dataclasses import KW_ONLY
+from typing import Any, ClassVar
+
+import numpy as np
+
+from wavesift.engine.folds import make_folds
+from wavesift.engine.models import settings
+from wavesift.engine.scorer import Scorer
+from wavesift.selectors.base import Found, Selector
+from wavesift.selectors.floating import floating_search
+from wavesift.selectors.problem import Problem
+
+
+@settings
+class SBFS(Selector):
+    """Sequential backward floating selection (Pudil et al., 1994).
+
+    Removes one variable at a time, and puts variables back while that beats the best subset
+    seen of the same size.
+
+    Parameters
+    ----------
+    estimator : estimator, optional
+        The model that judges subsets. PLS by default.
+    n_variables : int, optional
+        The size to end on. By default, the size with the least loss.
+
+    Attributes
+    ----------
+    details_ : dict
+        `sizes`, with the `losses` and `subsets` (masks) that are best at each.
+    """
+
+    score_name: ClassVar[str] = "Share of the best subsets"
+    stochastic: ClassVar[bool] = False
+    bounds: ClassVar[dict[str, tuple[float, float]]] = {"n_variables": (1, np.inf)}
+    forward: ClassVar[bool] = False
+
+    estimator: Any = None
+    _: KW_ONLY
+    n_variables: int | None = None
+
+    def workload(self, p: int) -> tuple[float, float]:
+        return 1.5 * p * p, p / 2
+
+    def _stop_size(self, p: int) -> int | None:
+        return self.n_variables and min(self.n_variables, p)
+
+    def _search(self, problem: Problem) -> Found:
+        stop = self._stop_size(problem.p)
+        best = floating_search(_scorer(problem), forward=self.forward, stop_size=stop)
+        sizes = np.array(sorted(best))
+        subsets, losses = (np.array([best[size][k] for size in sizes]) for k in (0, 1))
+        mask = best[stop][0] if self.n_variables and stop else subsets[np.argmin(losses)]
+        details = {"sizes": sizes, "losses": losses, "subsets": subsets}
+        return Found(mask.copy(), subsets.mean(axis=0), details)
+
+
+@settings
+class SFFS(SBFS):
+    """Sequential forward floating selection (Pudil et al., 1994): the mirror image of `SBFS`.
+
+    Parameters
+    ----------
+    estimator : estimator, optional
+        The model that judges subsets. PLS by default.
+    n_variables : int, optional
+        The size to end on. By default, the size up to 30 with the least loss.
+    """
+
+    forward: ClassVar[bool] = True
+
+    def workload(self, p: int) -> tuple[float, float]:
+        size = self.n_variables or 30
+        return 3.0 * size * p, size / 2
+
+    def _stop_size(self, p: int) -> int | None:
+        return min(self.n_variables or 30, p)
+
+
+def _scorer(problem: Problem) -> Scorer:
+    if type(problem.model).__name__ != "LinearDiscriminantAnalysis":
+        return problem.scorer
+    from wavesift.engine.lda import LDAScorer
+
+    splits = list(make_folds(problem.cv, problem.y, problem.groups))
+    problem.scorers.append(LDAScorer(problem.X, problem.y, splits, balanced=False))
+    return problem.scorers[-1]
