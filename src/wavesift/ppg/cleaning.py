@@ -43,7 +43,9 @@ def denoise(signal: ArrayLike, levels: int = 4) -> np.ndarray:
         finest = parts[-1][: len(known[::2])][known[::2]]
         sigma = np.median(np.abs(finest)) / 0.6745 if len(finest) else 0.0
         limit = sigma * np.sqrt(2 * np.log(known.sum()))
-        return [parts[0], *(part - np.clip(part, -limit, limit) for part in parts[1:])]
+        for part in parts[1:]:
+            part -= np.clip(part, -limit, limit)
+        return parts
 
     return _edit_wavelets(signal, levels, shrink)
 
@@ -123,8 +125,9 @@ def _edit_wavelets(
     if known.sum() < 2:
         return np.full(len(values), np.nan)
     shortfall = max(0, pywt.Wavelet(_WAVELET).dec_len * 2**levels - len(values))
-    padded = np.pad(bridge(values), (0, shortfall), mode="symmetric")
-    parts = edit(pywt.wavedec(padded, _WAVELET, level=levels), np.pad(known, (0, shortfall)))
-    out = pywt.waverec(parts, _WAVELET)[: len(values)]
+    values = np.pad(bridge(values), (0, shortfall), mode="symmetric")
+    parts = edit(pywt.wavedec(values, _WAVELET, level=levels), known)
+    del values
+    out = pywt.waverec(parts, _WAVELET)[: len(known)]
     out[~known] = np.nan
     return out

@@ -6,6 +6,7 @@ OK = "ok"
 FEWEST_BEATS = 4
 _LEAST_CONFIDENCE = 0.6  # pure noise averages about 0.3
 _LONGEST_WAIT = 1.75  # in usual intervals; one lost beat makes 2
+_SHORTEST_WAIT = 0.55  # one false beat makes 0.5 or less
 
 
 def touched(spans: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
@@ -21,6 +22,9 @@ def pulse_verdict(times: np.ndarray, confidence: np.ndarray, length: float) -> s
     if confidence.mean() < _LEAST_CONFIDENCE:
         return "noisy pulse"
     intervals = np.diff(times)
-    if max(times[0], intervals.max(), length - times[-1]) > _LONGEST_WAIT * np.median(intervals):
+    usual = np.median(intervals)
+    if max(times[0], intervals.max(), length - times[-1]) > _LONGEST_WAIT * usual:
         return "missed beats"
+    if intervals.min() < _SHORTEST_WAIT * usual:
+        return "extra beats"
     return OK

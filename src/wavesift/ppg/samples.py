@@ -41,7 +41,8 @@ def runs(mask: np.ndarray) -> np.ndarray:
 
 def gaps(values: np.ndarray) -> np.ndarray:
     """The start and stop of each run of missing samples."""
-    return runs(~np.isfinite(values))
+    known = np.isfinite(values)
+    return np.empty((0, 2), dtype=int) if known.all() else runs(np.invert(known, out=known))
 
 
 def flats(values: np.ndarray, rate: float) -> np.ndarray:
@@ -74,12 +75,16 @@ def blank(values: np.ndarray, spans: np.ndarray, scale: float = 1.0, shift: int 
 
 def bridge(values: np.ndarray) -> np.ndarray:
     """The signal with a straight line across each gap, so that filters can run over it."""
-    known = np.isfinite(values)
-    if known.all():
+    missing = ~np.isfinite(values)
+    if not missing.any():
         return values
-    if not known.any():
+    if missing.all():
         return np.zeros(len(values))
-    return np.interp(np.arange(len(values)), np.flatnonzero(known), values[known])
+    ends = (runs(missing) - [1, 0]).ravel()
+    ends = ends[(ends >= 0) & (ends < len(values))]
+    filled = values.copy()
+    filled[missing] = np.interp(np.flatnonzero(missing), ends, values[ends])
+    return filled
 
 
 def resample(signal: ArrayLike, rate: float, new_rate: float = PAPER_RATE) -> np.ndarray:

@@ -35,6 +35,29 @@ def local_period(times: np.ndarray) -> np.ndarray:
     return np.clip(uniform_filter1d(pairs, 3), 0.24 * RATE, 2.2 * RATE)
 
 
+def echoes(times: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Which beats are only ripples between regular tall ones, taken at a multiple of the rate."""
+    weak = heights < 0.4
+    tall = np.flatnonzero(~weak)
+    if len(tall) < 4 or not weak.any():
+        return np.zeros(len(times), dtype=bool)
+    intervals = np.diff(times[tall])
+    regular = np.abs(np.log(intervals / median_filter(intervals, 9, mode="mirror"))) < 0.2
+    share = uniform_filter1d((regular & (np.diff(tall) > 1)).astype(float), 15)
+    return weak & (np.interp(times, times[tall[1:]], share) > 0.6)
+
+
+def intruders(times: np.ndarray, heights: np.ndarray, period: np.ndarray) -> np.ndarray:
+    """Which beats are weaker than both neighbours and split one normal interval between them.
+
+    A true early beat resets the rhythm or is followed by a pause, so these are knocks.
+    """
+    found = np.zeros(len(times), dtype=bool)
+    weaker = heights[1:-1] < 0.8 * np.minimum(heights[2:], heights[:-2])
+    found[1:-1] = weaker & (times[2:] - times[:-2] < 1.15 * period[1:-1])
+    return found
+
+
 def steady(times: np.ndarray, error: np.ndarray) -> np.ndarray:
     """Move each beat towards its neighbours' rhythm, as far as its own standard `error` allows.
 

@@ -69,6 +69,7 @@ def _first_pass(
     period = np.interp(places, tempo.HOP * np.arange(len(periods)), periods)
     doubt = 1 - ramp(spiky[places], 0.9, 1.3)
     chosen = rhythm.choose(places, 4 * (heights - 0.35), period, doubt, 0.12)
+    chosen = chosen[~rhythm.echoes(places[chosen], heights[chosen])]
     return _vertex(steep, places[chosen]), np.clip(heights[chosen], 0.05, 1)
 
 
@@ -111,6 +112,7 @@ def _second_pass(
     period = np.interp(places, first[1:-1], rhythm.local_period(first))
     evidence = _log_odds(heights, noise) - hidden
     chosen = rhythm.choose(places, evidence, period, ramp(noise, 0.1, 0.3), 0.07)
+    chosen = chosen[~rhythm.intruders(places[chosen], heights[chosen], period[chosen])]
     blur = noise[chosen] / np.clip(heights[chosen], 0.2, 1.5) * (1 + hidden[chosen])
     times = rhythm.steady(_vertex(response, places[chosen]), _WIDTH * blur)
     return Track(times, 1 / (1 + (blur / 0.35) ** 4))
