@@ -74,7 +74,7 @@ def _whittaker(name: str, values: np.ndarray, **settings: float) -> np.ndarray:
 
     if values.shape[1] < 5:
         return np.zeros_like(values)
-    step = getattr(baseline, name)(nr_iterations=1, max_iter_after_warmstart=50, **settings)
+    step = getattr(baseline, name)(nr_iterations=50, max_iter_after_warmstart=50, **settings)
     # Fitting only picks starting weights. Those of a flat line depend on no other sample.
     return np.asarray(step.fit(np.zeros_like(values[:1])).transform(values))
 
