@@ -1,6 +1,7 @@
 """Find the few variables that matter in an optical measurement, with an honest error."""
 
 from wavesift.lazy import exports
+from wavesift.selectors.table import METHODS
 
 __version__ = "0.1.0"
 
@@ -16,14 +17,10 @@ __getattr__, __dir__, __all__ = exports(
         "ppg_features": "studies.ppg.epochs",
         "ppg_study": "studies.ppg.study",
         "load_ppg_model": "io.ppg_model",
+        **{method.class_name: f"selectors.{method.module}" for method in METHODS.values()},
         "PLSScorer": "engine.pls",
         "MonteCarloCV": "engine.folds",
         **dict.fromkeys(["PLS", "PCR", "PLSDA"], "engine.models"),
         **dict.fromkeys(["kennard_stone", "spxy", "duplex", "y_block_split"], "engine.splits"),
-        "RandomFrog": "selectors.random_frog",
-        "ISRF": "selectors.isrf",
-        "IRF": "selectors.irf",
-        "SBFS": "selectors.sbfs",
-        "SFFS": "selectors.sbfs",
     },
 )

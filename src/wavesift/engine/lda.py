@@ -6,9 +6,11 @@ import numpy as np
 
 from wavesift.engine.scorer import Scorer
 
+Split = tuple[np.ndarray, np.ndarray]
+
 _NULL = 1e-8  # eigenvalues of the within-class correlation below this count as zero
 _RIDGE = 1e-12  # makes duplicated columns solvable, and is too small to move a decision
-_STORED_COLUMNS = 2000  # above this, a subset's scatter is computed when it is asked for
+_STORED_CELLS = 40_000_000  # above this, a subset's scatter is computed when it is asked for
 _BATCH_CELLS = 2**22
 
 
@@ -37,8 +39,9 @@ class _Fold:
     """What one training set says about every column, in units of the within-class SD."""
 
     def __init__(
-        self, X: np.ndarray, y: np.ndarray, train: np.ndarray, test: np.ndarray, balanced: bool
+        self, X: np.ndarray, y: np.ndarray, split: Split, balanced: bool, stored: bool
     ) -> None:
+        train, test = split
         self.classes, codes, counts = np.unique(y[train], return_inverse=True, return_counts=True)
         centre = X[train].mean(axis=0)
         rows = X[train] - centre
@@ -47,7 +50,7 @@ class _Fold:
         spread = rows.std(axis=0)
         spread[spread <= 1e-14 * np.abs(centre)] = np.inf  # a constant column gets no weight
         rows /= spread * np.sqrt(len(train))
-        self.stored = X.shape[1] <= _STORED_COLUMNS
+        self.stored = stored
         self.scatter = rows.T @ rows if self.stored else np.ascontiguousarray(rows.T)
         self.means = (means / spread).T
         self.log_priors = np.zeros(len(counts)) if balanced else np.log(counts / len(train))
@@ -88,14 +91,15 @@ class LDAScorer(Scorer):
         self,
         X: np.ndarray,
         y: np.ndarray,
-        splits: Sequence[tuple[np.ndarray, np.ndarray]],
+        splits: Sequence[Split],
         *,
         balanced: bool,
     ) -> None:
         X = np.asarray(X, dtype=float)
         super().__init__(X.shape[1])
         codes = np.unique(y, return_inverse=True)[1]
-        self._folds = [_Fold(X, codes, train, test, balanced) for train, test in splits]
+        stored = X.shape[1] < len(X) or len(splits) * X.shape[1] ** 2 <= _STORED_CELLS
+        self._folds = [_Fold(X, codes, split, balanced, stored) for split in splits]
         self._balanced = balanced
 
     def _evaluate(self, masks: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.base import clone, is_classifier
 
 from wavesift.engine.folds import make_folds
 from wavesift.engine.models import settings
@@ -17,8 +18,12 @@ from wavesift.selectors.problem import Problem
 class SBFS(Selector):
     """Sequential backward floating selection (Pudil et al., 1994).
 
-    Removes one variable at a time, and puts variables back while that beats the best subset
-    seen of the same size.
+    Removes one variable at a time, and puts variables back while that beats both the current
+    subset and the best one seen of the same size.
+
+    `LinearDiscriminantAnalysis` and, for two classes, `SVC`, `RandomForestClassifier` and
+    `XGBClassifier` are scored by faster code that gives the same predictions, unless they sit in
+    a pipeline or have unusual settings.
 
     Parameters
     ----------
@@ -81,10 +86,17 @@ class SFFS(SBFS):
 
 
 def _scorer(problem: Problem) -> Scorer:
-    if type(problem.model).__name__ != "LinearDiscriminantAnalysis":
+    """The fastest scorer that gives the estimator's own error."""
+    if problem.has_components or not is_classifier(problem.model):
         return problem.scorer
-    from wavesift.engine.lda import LDAScorer
+    from wavesift.engine.shortcuts.choice import classifier_scorer
 
+    model = clone(problem.model)
+    if model.get_params().get("random_state", 0) is None:  # all subsets meet the same draws
+        model.set_params(random_state=int(problem.rng.integers(2**31)))
     splits = list(make_folds(problem.cv, problem.y, problem.groups))
-    problem.scorers.append(LDAScorer(problem.X, problem.y, splits, balanced=False))
-    return problem.scorers[-1]
+    scorer = classifier_scorer(model, problem.X, problem.y, splits, n_jobs=problem.n_jobs)
+    if scorer is None:
+        return problem.scorer
+    problem.scorers.append(scorer)
+    return scorer

@@ -1,0 +1,36 @@
+"""PhysioNet's WFDB records, through wfdb."""
+
+from pathlib import Path
+
+from wavesift.errors import InputError
+from wavesift.io.recordings.common import (
+    caught_warnings,
+    check_length,
+    parsing,
+    pick_channel,
+    settle_rate,
+)
+from wavesift.lazy import require
+from wavesift.ppg.recording import Recording
+
+
+def read(path: Path, name: str, rate: float | None, channel: str | None) -> Recording:
+    """Read the pulse channel of the record whose header is `path`."""
+    with caught_warnings():  # importing wfdb uses a keyword that pandas has deprecated
+        wfdb = require("wfdb", "ppg", "Reading WFDB records")
+    stem = str(path.absolute().with_suffix(""))
+    with parsing(path, "WFDB"):
+        try:
+            header = wfdb.rdheader(stem, rd_segments=True)
+            names = [str(each) for each in header.sig_name]
+            position = pick_channel(names, channel, path)
+            check_length(header.sig_len or 2, path)
+            record = wfdb.rdrecord(stem, channels=[position], smooth_frames=False)
+        except FileNotFoundError as error:
+            raise InputError(
+                f"{path}: a file of the record is missing ({error}). Put it beside the header."
+            ) from error
+    rate = settle_rate(record.fs * record.samps_per_frame[0], rate, path)
+    parts = [path.with_name(each) for each in record.file_name or [] if each]
+    sources = (path, *filter(Path.is_file, parts))
+    return Recording(record.e_p_signal[0], rate, name, names[position], sources=sources)

@@ -1,0 +1,1 @@
+"""The PPG study: from recordings and ratings to classifiers and their error."""
