@@ -115,6 +115,8 @@ class Numbers:
     def parse(self, cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
         """The cells' values, with NaN for what is no number. `place` words a cell's position."""
         style = self.seeing(cells)
+        if self.given and Numbers().seeing(cells).decimals == {_OTHER[self.given]}:
+            style = replace(style, given=None)  # these cells leave nothing open
         for mark in _OTHER:
             if style.decimal_in(mark) is not None:
                 continue

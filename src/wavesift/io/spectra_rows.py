@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from wavesift.columns import match_column
@@ -40,9 +41,11 @@ def read_rows(path: Path, grid: Grid, layout: InRows, options: Options) -> Spect
     samples, id_column = _samples(grid, names, matrix.others, others, lines, options)
     said = [" ".join(row.cells[:3] + row.cells[-1:]) for row in grid.head[:start] if row != header]
     said += [name for name in names[:1] if axis_labels.names_axis(name)]
+    # The axis is written like the spectra below it, even if other columns are not.
+    numbers = grid.numbers.seeing(grid.head[start].cell(j) for j in columns[:50])
     spectra = Spectra(
         matrix.finish(),
-        grid.numbers.parse(layout.axis.numbers, lambda j: grid.place(header.line, columns[j])),
+        numbers.parse(layout.axis.numbers, lambda j: grid.place(header.line, columns[j])),
         unit=axis_unit(grid.place(header.line), layout.axis, said),
         samples=samples,
         id_column=id_column,
@@ -80,17 +83,31 @@ def _names(grid: Grid, layout: InRows) -> tuple[list[str], list[int]]:
         ):
             for j in range(columns[0]):
                 names[j] = names[j] or other.cell(j)
-    spectral = set(columns)
-    for j in sorted(set(range(columns[0], columns[-1])) - spectral):
-        lone = {j - 1, j + 1} <= spectral and any(is_number(row.cell(j)) for row in below[:5])
-        if lone and (is_missing(names[j]) or len(columns) > 5):
+    for j in _spoilt_labels(names, columns, layout.axis.values):
+        if any(is_number(row.cell(j)) for row in below[:5]):
             raise InputError(
                 f"{grid.place(header.line, j)}: '{names[j]}' stands among the wavelengths but is "
-                "not one. Correct the name, or move the column before the spectra."
+                "not one. Correct it, or give the column a name and move it to the front."
             )
     if header.text.rstrip(" ").endswith(header.separator):
         names += [""] * (header.text.count(header.separator) + 1 - len(names))
     return names, columns
+
+
+def _spoilt_labels(names: list[str], columns: list[int], axis: np.ndarray) -> Iterator[int]:
+    """Columns in or beside the axis whose name was probably meant as a wavelength."""
+    spectral = set(columns)
+    for j in range(columns[0], columns[-1]):
+        lone = j not in spectral and {j - 1, j + 1} <= spectral
+        if lone and (is_missing(names[j]) or len(columns) > 5):
+            yield j
+    if len(axis) > 5:
+        ends = {columns[0] - 1: 2 * axis[0] - axis[1], columns[-1] + 1: 2 * axis[-1] - axis[-2]}
+        for j, next_value in ends.items():
+            name = names[j] if 0 < j < len(names) else ""
+            continues = next_value > 99 and f"{next_value:g}" in name
+            if name and (continues or is_missing(name) or name.casefold() in ("inf", "infinity")):
+                yield j
 
 
 def _is_second_header(row: Row, columns: list[int]) -> bool:
@@ -158,6 +175,10 @@ def _samples(
     found = zip(positions, map(list, zip(*rows, strict=True)), strict=True)
     kept = {j: cells for j, cells in found if names[j] or any(cells)}
     distinct = headers.distinct_names([names[j] for j in kept], list(kept))
+    if unnamed := [j + 1 for j in kept if j and not names[j]]:
+        grid.notes.append(
+            f"{grid.origin}: column {listing(unnamed)} has no name, and is no part of the spectra."
+        )
     columns = dict(zip(distinct, kept.values(), strict=True))
     return typed_samples(Cells(grid, columns, lines, {}), options)
 

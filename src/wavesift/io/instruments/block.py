@@ -73,11 +73,13 @@ def to_spectra(path: Path, block: Block, number: int, n_blocks: int) -> Spectra:
     samples = named_after(path, len(values), stem)
     if len(block.names) == len(values) and all(block.names):
         samples["sample"] = list(block.names)
+    if block.samples is not None:
+        samples = samples.join(block.samples.rename(columns={"sample": "sample (2)"}))
     spectra = Spectra(
         values,
         axis,
         unit=unit_in(block.x_label),
-        samples=samples if block.samples is None else samples.join(block.samples, rsuffix=" (2)"),
+        samples=samples,
         id_column="sample",
         quantity=quantity_in(block.y_label),
         sources=(path,),
