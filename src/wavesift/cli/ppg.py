@@ -23,6 +23,17 @@ class Reading:
     """Sampling rate in Hz, for files that do not state it."""
     channel: str | None = None
     """Name or number of the pulse channel. Default: found by its name."""
+    sheet: str | None = None
+    """Sheet of a workbook that holds the trials. Default: the first with a table."""
+    decimal: Literal["comma", "point"] | None = None
+    """Decimal mark of the table of trials, if 1,234 could mean two things."""
+
+    def arguments(self, events: Path | None) -> dict[str, Any]:
+        """The keywords by which a study reads its input."""
+        from wavesift.io.events import read_events
+
+        trials = read_events(events, sheet=self.sheet, decimal=self.decimal) if events else None
+        return {"events": trials, "rate": self.rate, "channel": self.channel}
 
 
 @Parameter(name="*", group=Group("Analysis", sort_key=3))
@@ -181,12 +192,12 @@ def study(
     from wavesift.cli.study import run_study
     from wavesift.studies.ppg.study import ppg_study
 
-    settings = vars(reading) | vars(analysis)
+    settings = reading.arguments(events) | vars(analysis)
     settings |= {"label": label or ("label" if markers else "rating"), "length": length}
     settings |= {"positive": _values(positive), "negative": _values(negative)}
     settings |= {"random_state": run.seed, "n_jobs": run.jobs}
     folder = signals or Path(events or "").parent
-    run_study("ppg-study", run, lambda tasks: ppg_study(events, folder, resume=tasks, **settings))
+    run_study("ppg-study", run, lambda tasks: ppg_study(signals=folder, resume=tasks, **settings))
 
 
 @ppg.command(sort_key=3)
@@ -218,8 +229,9 @@ def predict(
     saved = load_ppg_model(model)
     saved.choose(classifier)
     table = _measure(files, epochs, reading, listing, length=saved.length, cleaning=saved.cleaning)
-    called = table.drop(columns=list(FEATURES))
-    called = called.join(saved.classify(table, classifier), lsuffix="_event")
+    calls = saved.classify(table, classifier)
+    called = table.drop(columns=list(FEATURES)).rename(columns={c: f"{c}_event" for c in calls})
+    called = called.join(calls)
     called.attrs = table.attrs
     _deliver(called, "predictions.csv", listing)
 
@@ -237,9 +249,9 @@ def _measure(
     signals, events = epochs.sources(files)
     if listing.jobs == 0:
         raise InputError("--jobs cannot be 0. Give a number of threads, or -1 for all cores.")
-    settings |= vars(reading) | {"markers": epochs.markers, "n_jobs": listing.jobs}
+    settings |= reading.arguments(events) | {"markers": epochs.markers, "n_jobs": listing.jobs}
     with showing_progress(listing):
-        return ppg_features(signals, events, **settings)
+        return ppg_features(signals, **settings)
 
 
 def _deliver(table: "pd.DataFrame", name: str, listing: Listing) -> None:

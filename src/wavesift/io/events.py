@@ -12,13 +12,18 @@ from wavesift.errors import InputError, listing
 from wavesift.io.cells import is_missing, is_number
 from wavesift.io.recordings.clock import SECONDS_IN
 from wavesift.io.recordings.common import words
-from wavesift.io.tables import read_table
+from wavesift.io.tables import read_cells
 
 _SUBJECT_NAMES = ("subject", "subject_id", "subject id", "participant", "participant_id", "person")
 _BIDS_SUBJECT = re.compile(r"(?:^|[/_])(sub-[a-z0-9]+)", re.IGNORECASE)
 
 
-def read_events(source: str | PathLike[str] | pd.DataFrame) -> pd.DataFrame:
+def read_events(
+    source: str | PathLike[str] | pd.DataFrame,
+    *,
+    sheet: str | int | None = None,
+    decimal: str | None = None,
+) -> pd.DataFrame:
     """Read and check a table of trials.
 
     Parameters
@@ -26,6 +31,10 @@ def read_events(source: str | PathLike[str] | pd.DataFrame) -> pd.DataFrame:
     source : path or DataFrame
         A CSV file or a workbook with the column ``onset``, in seconds from the recording's first
         sample, and optionally ``recording``, ``subject``, ``duration`` and any others.
+    sheet : str or int, optional
+        A workbook's sheet, by name or counted from 1. Default: the first that holds a table.
+    decimal : {"comma", "point"}, optional
+        The decimal mark, for a table that leaves open what 1,234 means.
 
     Returns
     -------
@@ -38,7 +47,7 @@ def read_events(source: str | PathLike[str] | pd.DataFrame) -> pd.DataFrame:
         events = events if events.index.name == "line" else events.reset_index(drop=True)
         inputs = source.attrs.get("inputs", ())
     else:
-        events, origin = read_table(source, text=("recording", *_SUBJECT_NAMES)), str(source)
+        events, origin = _read(Path(source), sheet, decimal), str(source)
         inputs = (Path(source),)
     notes = list(events.attrs.get("notes", ()))
     if events.empty:
@@ -56,6 +65,13 @@ def read_events(source: str | PathLike[str] | pd.DataFrame) -> pd.DataFrame:
     events = events[~repeats]
     events.attrs = {"origin": origin, "notes": tuple(notes), "inputs": inputs}
     return events
+
+
+def _read(path: Path, sheet: str | int | None, decimal: str | None) -> pd.DataFrame:
+    """The table, with words as they are written: a condition may well be called Null."""
+    cells, names = read_cells(path, sheet, decimal), ["recording", *_SUBJECT_NAMES]
+    worded = [name for name, kind in cells.frame(names).dtypes.items() if kind.kind not in "iuf"]
+    return cells.frame(names + worded)
 
 
 def place(events: pd.DataFrame, row: int) -> str:
@@ -86,6 +102,7 @@ def _text(column: pd.Series) -> pd.Series:
 def _one_spelling(column: pd.Series) -> pd.Series:
     """P01 and p01 are one person, who must not land on both sides of a split."""
     text = _text(column)
+    text = text.mask(text.map(name_key).isin(["n/a", "nan", "#n/a"]))
     keys = text.map(name_key, na_action="ignore")
     return keys.map(dict(zip(keys[::-1], text[::-1], strict=True)))
 

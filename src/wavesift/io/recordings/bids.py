@@ -11,7 +11,6 @@ from wavesift.io.recordings import text
 from wavesift.io.recordings.columns import read_columns
 from wavesift.io.recordings.common import check_length, parsing, pick_channel, settle_rate
 from wavesift.io.recordings.layout import find_layout
-from wavesift.io.tables import read_table
 from wavesift.ppg.recording import Recording
 
 
@@ -61,10 +60,8 @@ def _inherited(path: Path, ending: str) -> list[Path]:
 
 
 def _markers(path: Path, start: float) -> pd.DataFrame:
-    if len(path.read_bytes().strip().splitlines()) < 2:  # a run without trials has only a header
-        return pd.DataFrame({"onset": [], "label": []})
-    events = read_table(path).reset_index(drop=True)
     with parsing(path, "BIDS events"):
+        events = pd.read_csv(path, sep="\t", na_values=["n/a", ""], keep_default_na=False)
         events["onset"] = events["onset"].astype(float) - start
     if "label" not in events:
         events["label"] = events.get("trial_type", "event")

@@ -56,7 +56,7 @@ def find_layout(path: Path) -> Layout:
     start, numeric = _find_data(grid)
     above, rows = grid.head[:start], grid.head[start:]
     width = max(numeric) + 1
-    named = [row for row in above[-3:] if len(row.cells) >= width and not row.has_number]
+    named = [row for row in above[-3:] if len(row.cells) >= width and _could_be_header(row)]
     units = named.pop().cells if len(named) > 1 and _is_units(named[-1]) else []
     comments = "\n".join(row.text for row in above)
     names = _names_in_comments(comments) or (named[-1].cells if named else [])
@@ -122,6 +122,11 @@ def _find_data(grid: Grid) -> tuple[int, list[int]]:
     if start is None or not filled:
         raise InputError(f"{grid.origin}: found no column of samples. Is it a pulse recording?")
     return start, filled
+
+
+def _could_be_header(row: Row) -> bool:
+    prose = len(row.filled) == 1 and (headers.is_remark(row) or _RATE.search(row.text))
+    return not (row.has_number or prose)
 
 
 def _is_units(row: Row) -> bool:

@@ -149,8 +149,9 @@ def methods(result: PPGResult) -> str:
         f"{result.provenance.versions['wavesift']}. The 26 time-domain, frequency-domain and "
         f"nonlinear features of Lu et al. (2020) were computed on {result.model.length:g} s "
         f"epochs. Epochs with {positive} formed the positive class and those with {negative} the "
-        f"negative; those of poor quality were excluded. The analysis used {result.n_epochs} epochs "
-        f"from {result.n_people} people. For each classifier ({names}), features were chosen by "
+        "negative; those of poor signal quality were excluded. The analysis used "
+        f"{result.n_epochs} epochs from {result.n_people} people. For each classifier ({names}), "
+        "features were chosen by "
         "sequential backward floating selection over all subset sizes (Pudil et al., 1994). "
     )
     fast = result.search == "fast" and set(result.model.classifiers) != {"lda"}

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.datasets import make_classification
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.svm import SVC
+from xgboost import XGBClassifier
+
+from wavesift.engine import lda
+from wavesift.engine.racing import FoldScorer
+from wavesift.engine.shortcuts import choice
+from wavesift.engine.shortcuts.forest import ForestFold
+
+
+def problem(n=240, p=10, classes=2):
+    shares = [0.6] + [0.4 / (classes - 1)] * (classes - 1)
+    X, y = make_classification(
+        n, p, n_informative=4, n_classes=classes, weights=shares, flip_y=0.2, random_state=0
+    )
+    X[:, 1], X[:, 2], X[:, 3], X[:, 4] = X[:, 0], X[:, 2].round(), X[:, 3] > 1, 0.5
+    masks = np.random.default_rng(0).random((5, p)) < 0.4
+    masks[:, 5], masks[0] = True, True
+    return X, y, list(StratifiedKFold(3).split(X, y)), masks
+
+
+def errors(model, X, y, splits, masks, scoring=None):
+    return [
+        1 - cross_val_score(model, X[:, m], y, cv=splits, scoring=scoring).mean() for m in masks
+    ]
+
+
+@pytest.mark.parametrize(("n", "p", "classes"), [(240, 10, 2), (240, 10, 3), (45, 80, 2)])
+@pytest.mark.parametrize("balanced", [False, True])
+def test_lda_matches_scikit_learn_on_singular_data(n, p, classes, balanced, monkeypatch):
+    monkeypatch.setattr(lda, "_STORED_CELLS", 1000)
+    X, y, splits, masks = problem(n, p, classes)
+    model = LinearDiscriminantAnalysis(priors=np.full(classes, 1 / classes) if balanced else None)
+    expected = errors(model, X, y, splits, masks, "balanced_accuracy" if balanced else None)
+    found = lda.LDAScorer(X, y, splits, balanced=balanced).score(masks)
+    assert_allclose(found, expected, atol=1.01 / n)  # releases differ in the scatter's divisor
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        SVC(),
+        SVC(C=5, gamma=0.3, class_weight="balanced"),
+        RandomForestClassifier(8, random_state=1),
+        RandomForestClassifier(
+            8, max_depth=4, min_samples_leaf=3, max_features=0.5, max_samples=90, random_state=2
+        ),
+        XGBClassifier(n_estimators=15, n_jobs=1),
+        XGBClassifier(n_estimators=9, max_depth=2, max_bin=16, scale_pos_weight=1.5, n_jobs=1),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_shortcuts_give_the_estimators_own_error(model):
+    X, y, splits, masks = problem()
+    scorer = choice.classifier_scorer(model, X, y, splits, n_jobs=2)
+    assert_allclose(scorer.score(masks), errors(model, X, y, splits, masks), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("model", "classes"),
+    [
+        (SVC(kernel="linear"), 2),
+        (SVC(), 3),
+        (RandomForestClassifier(criterion="entropy"), 2),
+        (XGBClassifier(subsample=0.5), 2),
+        (LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.5), 2),
+    ],
+)
+def test_other_settings_take_no_shortcut(model, classes):
+    assert choice.classifier_scorer(model, *problem(classes=classes)[:3]) is None
+
+
+def test_a_shortcut_that_disagrees_with_its_estimator_is_not_taken(monkeypatch):
+    monkeypatch.setattr(ForestFold, "__call__", lambda self, columns: np.zeros(80))
+    assert choice.classifier_scorer(RandomForestClassifier(5), *problem()[:3]) is None
+
+
+def test_racing_finds_a_clear_winner_with_few_fits_and_reports_its_full_loss():
+    fits = []
+
+    def fold(offset):
+        return lambda columns: fits.append(offset) or abs(columns[0] - 11) + offset
+
+    scorer = FoldScorer(32, [fold(offset) for offset in range(5)], race=True)
+    assert scorer.best(np.eye(32, dtype=bool)) == (11, 2)
+    assert len(fits) == 32 + 16 + 8 + 4 + 2

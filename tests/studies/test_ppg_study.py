@@ -1,0 +1,175 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import metrics
+
+import wavesift as ws
+from wavesift.engine.shortcuts.base import own_margins
+from wavesift.ppg.rules import apply_rule, rule_of
+from wavesift.ppg.simulate import EFFECTS
+from wavesift.studies.ppg import protocols
+from wavesift.studies.ppg.performance import Resampling
+from wavesift.studies.ppg.protocols import Design, evaluate
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    study = ws.ppg.simulate_study(12, 40, rate=50, effect=2)
+    return study.events, dict(study.recordings)
+
+
+@pytest.fixture(scope="module")
+def result(simulated):
+    return ws.ppg_study(*simulated, classifiers="lda")
+
+
+@pytest.fixture(scope="module")
+def design(result):
+    used = result.used
+    X = used[list(ws.ppg.FEATURES)].to_numpy()
+    return Design(X, used["class"].to_numpy(int), used["subject"].factorize()[0])
+
+
+def has_both_effects(features):
+    return all(set(names) & set(features) for names in EFFECTS.values())
+
+
+def test_the_planted_effect_is_found(result):
+    assert result.above_chance
+    assert result.row("lda")["balanced_accuracy"] > 75
+    assert has_both_effects(result.model.choose(None).features)
+    assert [example.label for example in result.examples] == [0, 1]
+    assert result.n_epochs + result.left_out["epochs"].sum() == 12 * 40
+
+
+@pytest.mark.parametrize("name", ["svm", "rf", "xgboost"])
+def test_the_fast_search_finds_the_planted_features(design, name):
+    columns = [ws.ppg.FEATURES.index(each) for each in ("Mean_HR", "Mean_VP", "SDSD", "HF", "CSI")]
+    X = ws.ppg.Scaling.fit(design.X).transform(design.X)[:, columns]
+    records = protocols.select(name, X, design.y, design.splits(), design)
+    assert list(np.flatnonzero(records[2][0])) == [0, 1]
+
+
+def test_figures_match_scikit_learn(result):
+    y, score = result.used["class"].to_numpy(int), result.used["score_lda"]
+    expected = {
+        "balanced_accuracy": metrics.balanced_accuracy_score(y, score > 0),
+        "accuracy": metrics.accuracy_score(y, score > 0),
+        "f1": metrics.f1_score(y, score > 0),
+        "sensitivity": metrics.recall_score(y, score > 0),
+        "specificity": metrics.recall_score(y, score > 0, pos_label=0),
+        "auc": metrics.roc_auc_score(y, score),
+    }
+    found = result.to_dict()["classifiers"]["lda"]["selected"]
+    assert_allclose([found[key] for key in expected], 100 * np.array([*expected.values()]))
+
+
+def test_intervals_cover_the_truth_when_people_differ():
+    rng, covered = np.random.default_rng(0), 0
+    people, y = np.repeat(np.arange(8), 40), np.tile([0, 1], 160)
+    for seed in range(60):
+        right = rng.random(320) < rng.uniform(0.45, 0.95, 8)[people]
+        draws = Resampling(y, people, seed)
+        low, high = draws.interval(draws.figures(np.where(right == y, 1, -1))["accuracy"])
+        covered += low < 70 < high
+    assert covered >= 53
+
+
+@pytest.mark.parametrize("kind", ["random", "by person"])
+def test_meaningless_labels_stay_at_chance(kind):
+    """One seed's figure has an SD of up to 6 points, so the mean of 20 resolves 53%."""
+    people, scores = np.repeat(np.arange(60), 4), []
+    for rng in np.random.default_rng(0).spawn(20):
+        X = rng.normal(size=(60, 10))[people] + 0.3 * rng.normal(size=(240, 10))
+        y = rng.permutation(240) % 2 if kind == "random" else (rng.permutation(60) % 2)[people]
+        found = evaluate(Design(X, y, people), ["lda"])["lda"].scores["selected"]
+        scores.append(metrics.balanced_accuracy_score(y, found > 0))
+    assert np.mean(scores) <= 0.53
+
+
+def test_a_held_out_person_shapes_nothing_that_scores_their_fold(design):
+    _, test = design.splits()[0]
+    altered, others = design.X.copy(), design.people[test] != design.people[test[0]]
+    altered[test[~others]] *= 50
+    before, after = (
+        evaluate(each, ["lda"])["lda"] for each in (design, replace(design, X=altered))
+    )
+    assert before.fold_choices[0] == after.fold_choices[0]
+    assert_allclose(*(each.scores["selected"][test[others]] for each in (before, after)))
+
+
+def test_the_papers_protocol_balances_the_classes_and_says_it_is_optimistic(simulated):
+    result = ws.ppg_study(*simulated, classifiers="lda", protocol="paper")
+    assert result.majority_baseline == 50
+    assert {"3-MAD outlier", "undersampled"} <= set(result.left_out["reason"])
+    assert "optimistic" in result.warnings[0]
+    assert result.row("lda")["accuracy"] == pytest.approx(100 - result.curves["error"].min(), abs=1)
+
+
+@pytest.mark.parametrize("name", ["lda", "svm", "rf", "xgboost"])
+def test_a_saved_rule_scores_as_its_classifier_does(design, name):
+    X = ws.ppg.Scaling.fit(design.X).transform(design.X)
+    model = ws.ppg.make_classifier(name, design.y[:200]).fit(X[:200], design.y[:200])
+    rule = json.loads(json.dumps(rule_of(name, model, X[:200])))
+    assert_allclose(apply_rule(rule, X), own_margins(model, X), atol=1e-5)
+
+
+def test_a_saved_model_classifies_a_new_person(result, tmp_path):
+    (tmp_path / "ppg-model.json").write_text(result.files()["ppg-model.json"])
+    new = ws.ppg.simulate_study(1, 60, rate=200, effect=2, random_state=5)
+    (recording,) = new.recordings.values()
+    found = ws.load_ppg_model(tmp_path).predict(recording, new.events["onset"])
+    pd.testing.assert_frame_equal(found, result.model.predict(recording, new.events["onset"]))
+    assert metrics.roc_auc_score(new.events["rating"] > 1, found["score"]) > 0.8
+
+
+LOOP = {"left": [0], "right": [0], "feature": [0], "value": [0]}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda model: model.update(format="wavesift-model"), "for spectra"),
+        (lambda model: model.update(format="wavesift-result"), "not a PPG model"),
+        (lambda model: model.update(format_version=2), "version 2"),
+        (lambda model: model["classifiers"]["lda"]["rule"]["weights"].pop(), "damaged"),
+        (lambda m: m["classifiers"]["lda"]["rule"].update(kind="trees", trees=[LOOP]), "damaged"),
+    ],
+)
+def test_a_wrong_model_file_is_refused(result, tmp_path, change, message):
+    content = json.loads(result.files()["ppg-model.json"])
+    change(content)
+    (tmp_path / "m.json").write_text(json.dumps(content))
+    with pytest.raises(ws.InputError, match=message):
+        ws.load_ppg_model(tmp_path / "m.json")
+
+
+def test_blocks_are_cut_into_epochs_and_a_gap_costs_only_its_own(simulated):
+    recording = simulated[1]["P01_session1"]
+    signal = recording.signal.copy()
+    signal[50 * 73 : 50 * 76] = np.nan
+    blocks = pd.DataFrame({"onset": [60, 200], "duration": [35, 0], "quality": ["a", "b"]})
+    table = ws.ppg_features(replace(recording, signal=signal), blocks)
+    assert_array_equal(table["onset"], [60, 70, 80, 200])
+    assert list(table["quality"] == "ok") == [True, False, True, True]
+    assert list(table["quality_event"]) == ["a", "a", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda events: events.assign(rating=3), "no trial is in the negative class"),
+        (lambda events: events.head(160), "Too few people.*there are 4"),
+        (lambda events: events.replace("P02_session1", "P02_sesion1"), "Did you mean 'P02_ses"),
+        (lambda events: events.assign(onset=events["onset"] * 1000), "60000 s lies outside"),
+        (lambda events: events.rename(columns={"rating": "ratings"}), "Did you mean 'ratings'"),
+        (lambda events: events.assign(rating=3 * (events["subject"] == "P01")), "only in P01"),
+    ],
+)
+def test_bad_input_names_its_cause(simulated, change, message):
+    with pytest.raises(ws.InputError, match=message):
+        ws.ppg_study(change(simulated[0]), simulated[1], classifiers="lda")
