@@ -17,7 +17,8 @@ import json, resource, sys, time
 from {module} import {function} as read
 wall, cpu = time.perf_counter(), time.process_time()
 read(sys.argv[1])
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+peak *= 1 if sys.platform == "darwin" else 1024
 print(json.dumps([time.perf_counter() - wall, time.process_time() - cpu, peak]))
 """
 _READERS = (("pandas", "read_csv"), ("wavesift.io.spectra", "read_spectra"))
@@ -54,8 +55,9 @@ def main() -> None:
             theirs, ours = np.min(runs, axis=0)
             print(
                 f"{digits} digits: {ours[0]:.2f} s against pandas' {theirs[0]:.2f} s "
-                f"({ours[0] / theirs[0]:.2f}x; in CPU time {ours[1] / theirs[1]:.2f}x); the process "
-                f"peaks at {ours[2] / array_bytes:.1f}x the array (pandas {theirs[2] / array_bytes:.1f}x)"
+                f"({ours[0] / theirs[0]:.2f}x; in CPU time {ours[1] / theirs[1]:.2f}x); "
+                f"the process peaks at {ours[2] / array_bytes:.1f}x the array "
+                f"(pandas {theirs[2] / array_bytes:.1f}x)"
             )
 
 

@@ -79,7 +79,7 @@ def split_label(label: str) -> tuple[str, str] | None:
     if is_number(label):
         return label, ""
     match = _LABEL.fullmatch(unicodedata.normalize("NFKC", label))
-    if not match:
+    if not match or (match[2] == "1" and (unit_in(label) == "cm-1" or quantity_in(label))):
         return None
     return match[2].replace("_", "."), f"{match[1]} {match[3]}".casefold()
 

@@ -130,6 +130,20 @@ class Numbers:
                     )
         return np.array([style.guess(cell) for cell in cells], dtype=float)
 
+    def parse_finite(self, cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
+        """As `parse`, for spectra, in which every cell must hold a number."""
+        values = self.parse(cells, place)
+        for position in np.flatnonzero(~np.isfinite(values))[:1]:
+            cell = cells[position]
+            problem = f"'{cell[:40]}' is not a finite number"
+            if is_missing(cell):
+                problem = "a value is missing" + (f" ('{cell}')" if cell else "")
+            raise InputError(
+                f"{place(position)}: {problem}. Every spectrum needs a number at every "
+                "wavelength: correct the cell, or delete that sample or wavelength."
+            )
+        return values
+
     def column(self, cells: Sequence[str], place: Callable[[int], str]) -> pd.Series:
         """Cells as integers, floats or, if any is a word or a code such as 007, as text."""
         codes, distinct = pd.factorize(np.array(cells, dtype=object))

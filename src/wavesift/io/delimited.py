@@ -18,6 +18,7 @@ from wavesift.io.cells import Numbers, is_number
 from wavesift.io.grid import SPACES, Grid, Row
 
 _SEPARATORS = "\t;|,"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 1 << 18
 _SAMPLE_LINES, _SAMPLE_LENGTH, _LONGEST_CELL_LINES = 300, 400, 50
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\t;|,]*', re.IGNORECASE)
@@ -60,10 +61,11 @@ def _survey(path: Path, file: IO[bytes]) -> tuple[str, int]:
         n_lines += block.count(b"\n") or block.count(b"\r")
         limits.check_limit(path, n_lines, limits.MAX_ROWS, "rows")
         limits.check_limit(path, file.tell(), limits.MAX_TEXT_BYTES, "bytes")
-    match = charset_normalizer.from_bytes(telling, cp_isolation=["utf_8", "utf_16", "cp1252"])
-    if (best := match.best()) is None:
+    # A table is no prose, so how much it looks like a language must not count.
+    matches = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=100)
+    if not matches:
         raise _not_text(path)
-    return best.encoding, n_lines
+    return min((m.encoding for m in matches), key=_ENCODINGS.index), n_lines
 
 
 def _lines(path: Path, file: IO[str]) -> Iterator[str]:

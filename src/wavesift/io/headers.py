@@ -62,17 +62,26 @@ def find_header(grid: Grid) -> int:
         if row.filled[0].endswith(":") or is_units(row):
             names = set()
         block = sum(r.after_blank for r in head[: position + 1]) if data is not None else 0
-        return len(names), min(map(id_rank, row.filled)) < NO_ID, block, -position
+        return len(names), _has_id(row), block, -position
 
     for position in numeric[: numeric.index(data) + 1] if data is not None else []:
         if _names_numbers(head[position], head[position + 1 : position + 6]):
             above.append(position)
+    if not any(_has_id(head[i]) for i in above):
+        # Details such as "Scans, 32" may come first, and look like rows of data.
+        later = [i for i in wide if i + 1 in numeric and i not in numeric and i not in above]
+        sure = [i for i in later if _has_id(head[i]) or (head[i].after_blank and not above)]
+        above = sure[:1] or above
     if not above:
         raise InputError(
             f"{grid.place(head[wide[0]].line)}: the table begins with values. "
             "Add a first row that names the columns."
         )
     return max(above, key=merit)
+
+
+def _has_id(row: Row) -> bool:
+    return any(id_rank(cell) <= FILE_RANK for cell in row.filled[:50])
 
 
 def _names_numbers(row: Row, below: Sequence[Row]) -> bool:

@@ -158,7 +158,11 @@ def _longest_run(grid: Grid, column: int) -> InColumns | None:
         return None
     above = head[max(run[0] - 30, 0) : run[0]][::-1]
     names = [row.cell(column) for row in above if len(row.filled) >= max(width / 2, 2) or width < 3]
+    if above and len(above[0].cells) == width - 1 > 2 and not labels.names_axis(above[0].cell(0)):
+        names = names[:0] if column == 0 else names  # R writes no name above the row names
     axis_names = [name for name in names[:3] + names[-1:] if labels.names_axis(name)]
+    if above and len(above[0].filled) == 1 and width == 2:
+        names = []  # a line such as XYDATA, which names no column
     return InColumns(int(run[0]), column, values[run], next(iter(axis_names + names), ""))
 
 
@@ -173,7 +177,10 @@ def _is_axis_column(grid: Grid, run: InColumns) -> bool:
         return True
     if headers.id_rank(run.name) < headers.NO_ID:
         # Samples are seldom numbered 1100, 1102, ...; a table that was turned keeps its corner.
-        return len(values) >= 6 and values.min() >= 100 and np.abs(np.diff(values)).max() != 1
+        names = grid.head[run.first - 1].cells[1:]
+        coded = len(names) > 1 and all(any(map(str.isdigit, name)) for name in names)
+        spaced = len(values) >= 20 or np.abs(np.diff(values)).max() != 1
+        return (coded or len(names) > 20) and spaced and len(values) >= 6 and values.min() >= 100
     return len(values) >= 20 or (values.min() >= 100 and not run.name)
 
 

@@ -7,8 +7,6 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from wavesift.errors import InputError
-from wavesift.io.cells import is_missing
 from wavesift.io.grid import Grid, Row
 
 _BATCH_CHARACTERS = 1 << 21
@@ -92,15 +90,4 @@ class Matrix:
         def place(position: int) -> str:
             return self.grid.place(row.line, self.describe(self.columns[position]))
 
-        cells = [row.cell(j) for j in self.columns]
-        values = self.grid.numbers.parse(cells, place)
-        for position in np.flatnonzero(~np.isfinite(values))[:1]:
-            cell = cells[position]
-            problem = f"'{cell[:40]}' is not a finite number"
-            if is_missing(cell):
-                problem = "a value is missing" + (f" ('{cell}')" if cell else "")
-            raise InputError(
-                f"{place(position)}: {problem}. Every spectrum needs a number at every "
-                "wavelength: correct the cell, or delete that sample or wavelength."
-            )
-        return values
+        return self.grid.numbers.parse_finite([row.cell(j) for j in self.columns], place)

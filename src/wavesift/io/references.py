@@ -68,7 +68,7 @@ def join_references(
 def _best_match(spectra: Spectra, files: Sequence[str], sheet: Cells, given: str | None) -> _Match:
     origin = sheet.grid.origin
     named = given and match_column(sheet.columns, given, origin)
-    first = next(iter(sheet.columns))
+    first, leading = next(iter(sheet.columns.items()))
     candidates = [
         name
         for name, cells in sheet.columns.items()
@@ -77,7 +77,8 @@ def _best_match(spectra: Spectra, files: Sequence[str], sheet: Cells, given: str
         or name_key(name) == name_key(spectra.id_column)
         or any(character.isalpha() for character in "".join(cells[:50]))
     ]
-    if not any(headers.id_rank(name) < headers.NO_ID - 1 for name in candidates):
+    unnamed = all(headers.id_rank(name) >= headers.NO_ID - 1 for name in candidates)
+    if unnamed and len(set(leading) & set(spectra.names)) >= 0.8 * len(leading):
         candidates.append(first)
     candidates.sort(
         key=lambda name: (name_key(name) != name_key(spectra.id_column), headers.id_rank(name))
@@ -86,7 +87,7 @@ def _best_match(spectra: Spectra, files: Sequence[str], sheet: Cells, given: str
         _match(spectra.names, files, name, sheet.columns[name])
         for name in ([named] if named else candidates)
     ]
-    best = max(matches, key=lambda match: match.count)
+    best = max(matches, key=lambda match: match.count, default=_Match(first, [], False))
     if not best.count:
         raise InputError(
             f"{origin}: no row names any of the spectra. They are called "

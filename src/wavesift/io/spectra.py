@@ -16,6 +16,7 @@ from wavesift.io.combine import combine
 from wavesift.io.layout import InRows, NoSpectraError, find_layout
 from wavesift.io.references import join_references
 from wavesift.io.spectra_columns import read_columns
+from wavesift.io.spectra_long import is_long, read_long
 from wavesift.io.spectra_rows import read_rows
 from wavesift.io.tables import open_grids, read_cells
 from wavesift.spectra.data import Spectra
@@ -184,6 +185,8 @@ def _read_table(path: Path, options: Options) -> Spectra:
     failure = None
     with open_grids(path, options.sheet, options.decimal) as grids:
         for grid in grids:
+            if options.layout is None and is_long(grid):
+                return read_long(path, grid, options)
             try:
                 layout = find_layout(grid, options.layout, options.expected_axis)
             except NoSpectraError as error:

@@ -24,11 +24,12 @@ _CHANNELS = ("dark", "reference", "white", "background")
 def read_columns(path: Path, grid: Grid, layout: InColumns, options: Options) -> Spectra:
     """Read the columns beside the axis that `layout` found."""
     first = layout.first + _is_numeric_header(layout)
-    width = max(len(row.cells) for row in grid.head[first : first + min(len(layout.values), 5)])
+    body = grid.head[first : layout.first + min(len(layout.values), 20)]
+    width = max(len(row.cells) for row in body[:5])
     limits.check_shape(grid.origin, grid.n_rows, width)
     above = _header_rows(grid, first, width)
     described = [row for row in above if not _describes_values(row, layout.column)]
-    columns = _sample_columns(grid, first, layout.column, width, above)
+    columns = _sample_columns(grid, body, layout.column, above)
     ids = described[0] if described else None
     matrix = Matrix(grid, columns, width, lambda j: (ids and ids.cell(j)) or j)
     axis, lines, below = _read_body(grid, first, layout.column, matrix)
@@ -94,12 +95,11 @@ def _is_axis_or_blank(cell: str) -> bool:
     return not cell or axis_labels.names_axis(cell)
 
 
-def _sample_columns(grid: Grid, first: int, column: int, width: int, above: list[Row]) -> list[int]:
+def _sample_columns(grid: Grid, body: list[Row], column: int, above: list[Row]) -> list[int]:
     """The columns that hold spectra, without repeats of the axis and raw detector channels."""
-    body = grid.head[first : first + 20]
     axis = [row.cell(column) for row in body]
     columns = []
-    for j in range(column + 1, width):
+    for j in range(column + 1, max(len(row.cells) for row in body[:5])):
         cells = [row.cell(j) for row in body]
         if not any(cells) or (cells == axis and len(body) > 2):
             continue
@@ -155,6 +155,12 @@ def _read_body(
         numbers.append(label[0])
         affixes.add(label[1])
         lines.append(row.line)
+    for row in odd[:1]:
+        if is_missing(row.cell(column)) and is_number(row.cell(matrix.width - 1)):
+            raise InputError(
+                f"{grid.place(row.line, column)}: the wavelength is missing. Fill it in, or "
+                "delete the row."
+            )
     below = [row for row in odd if _is_property(row, column, matrix.width)]
     if len(matrix.columns) > 1:
         grid.left_out([row for row in odd if row not in below], "below the spectra")

@@ -1,6 +1,7 @@
 """General tables, such as reference sheets and event lists, as people save them."""
 
 import csv
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -154,7 +155,7 @@ def _without_footer(grid: Grid, header: Row, rows: list[Row]) -> list[Row]:
         end = len(rows)
         for position in range(len(rows) - 1, 0, -1):
             row = rows[position]
-            if _is_data(row, header, numeric):
+            if _is_data(row, rows[position - 1], header, numeric):
                 break
             if row.after_blank or headers.is_remark(row) or row.filled[0].endswith(":"):
                 end = position
@@ -173,8 +174,11 @@ def _numeric_columns(header: Row, rows: Sequence[Row]) -> list[int]:
     return [j for j in range(len(header.cells)) if mostly_numbers([r.cell(j) for r in rows])]
 
 
-def _is_data(row: Row, header: Row, numeric: list[int]) -> bool:
+def _is_data(row: Row, above: Row, header: Row, numeric: list[int]) -> bool:
     """Whether a row near the end could be a sample, even one without values."""
+    forms = [re.sub(r"\d+", "0", other.cell(0)) for other in (row, above)]
+    if forms[0] == forms[1] and "0" in forms[0] and not row.filled[0].endswith(":"):
+        return True
     if headers.is_remark(row) or row.filled[0].endswith(":"):
         return False
     if len(row.filled) == 1:

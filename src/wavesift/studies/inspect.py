@@ -67,7 +67,7 @@ class Inspection(Result):
                 column["kind"],
                 column["n_missing"],
                 column["n_distinct"],
-                listing(column["values"], 3)
+                ", ".join(column["values"][:3] + ["..."] * (column["n_distinct"] > 3))
                 if "values" in column
                 else f"{cell_text(column['min'])} to {cell_text(column['max'])}",
             )
@@ -148,7 +148,7 @@ def _describe(spectra: Spectra, name: str) -> dict[str, Any]:
         return {"name": name, "kind": "numbers"} | counts | figures
     kind = "ids" if name == spectra.id_column else "text" if len(present) else "nothing"
     commonest = present.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    return {"name": name, "kind": kind} | counts | {"values": list(commonest.index[:20])}
+    return {"name": name, "kind": kind} | counts | {"values": list(map(str, commonest.index[:20]))}
 
 
 def _doubts(spectra: Spectra, name: str) -> list[str]:

@@ -34,6 +34,8 @@ def read(path: Path, options: Options) -> list[Block]:
             raise ValueError("it is shorter than its header says")
         file.seek(0)
         raw = library("spc_io", path).SpcRaw.from_bytes_io(file)
+    if not start[0] & 0x04:  # spc-io scales by the exponent that only a multifile need set
+        raw.subs[0].header.subexp = raw.main_header.fexp
     labels = _X_LABELS.get(x_type, ""), _Y_LABELS.get(y_type, "")
     if own_axes:
         return [Block(sub.xarray, sub.yarray, *labels) for sub in raw.subs]
