@@ -25,6 +25,7 @@ __getattr__, __dir__, __all__ = exports(
         "make_classifier": "classifiers",
         "PPGModel": "model",
         "PLANTED": "simulate",
+        "simulate_pulse": "simulate",
         "simulate_study": "simulate",
     },
 )

@@ -36,7 +36,10 @@ def check_rate(rate: float) -> None:
 
 def runs(mask: np.ndarray) -> np.ndarray:
     """The start and stop of each run of True, one run a row."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    edges = np.zeros(len(mask) + 1, dtype=bool)
+    edges[:-1] = mask
+    edges[1:] ^= mask
+    return np.flatnonzero(edges).reshape(-1, 2)
 
 
 def gaps(values: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ EFFECTS = {
     "faster pulse": ("Mean_HR", "Mean_NNI", "Mean_VVI", "Mean_PV"),
     "steeper rise": ("Mean_VP",),
 }
+#: Ratios such as CVNNI carry the mean interval too, but only together with another feature.
 PLANTED = tuple(name for names in EFFECTS.values() for name in names)
 
 _LEAD_IN, _TRIAL, _PAUSE = 60.0, 10.0, 4.0  # seconds
@@ -83,6 +85,70 @@ def pulse_wave(
             (np.arange(low, high) / rate - start) / scale, age, shape
         )
     return wave
+
+
+def simulate_pulse(
+    heart_rate: float | tuple[float, float] = 70.0,
+    rate: float = 100.0,
+    duration: float = 120.0,
+    *,
+    variability: float = 0.02,
+    noise: float = 0.05,
+    motion: float = 0.0,
+    cadence: float = 165.0,
+    random_state: int | None = 0,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A pulse wave with known beats, at rest or running, to try a detector on.
+
+    Parameters
+    ----------
+    heart_rate : float or (float, float)
+        Beats a minute, or their first and last value.
+    rate, duration : float
+        Samples per second, and the length in seconds.
+    variability : float
+        The relative scatter of the intervals. About 0.2 resembles atrial fibrillation.
+    noise, motion : float
+        The size of random noise, and of the artefact of each step, relative to the pulse.
+        The arm's swing adds an artefact at half the cadence.
+    cadence : float
+        Steps a minute.
+    random_state : int or None
+        The seed.
+
+    Returns
+    -------
+    signal : ndarray
+        The samples.
+    beats : ndarray
+        When each pulse rises most steeply, in seconds.
+    """
+    rng = np.random.default_rng(random_state)
+    ends = 60 / np.broadcast_to(heart_rate, 2)
+    feet = [0.3]
+    while feet[-1] < duration - 0.5:
+        usual = np.interp(feet[-1], [0, duration], ends)
+        feet.append(feet[-1] + usual * max(0.55, rng.lognormal(0, variability)))
+    starts = np.array(feet[:-1])
+    period = np.interp(starts, [0, duration], ends)
+    filling = np.diff(starts, prepend=starts[:1] - ends[0]) / period  # an early beat is weak
+    rise = np.minimum(0.16, 0.06 + 0.13 * period)
+    wave = pulse_wave(
+        starts, rate, duration, rise=rise, height=np.minimum(1.5 * filling - 0.5, 1.3)
+    )
+    time, size = np.arange(len(wave)) / rate, wave.std()
+    steps = 2 * np.pi * np.cumsum(cadence / 60 * (1 + 0.012 * _drift(rng, time, 4))) / rate
+    for multiple, share in ((0.5, rng.uniform(0.3, 1.3)), (1, 1), (1.5, 0.15), (2, 0.15)):
+        swing = np.sin(multiple * steps + rng.uniform(0, 2 * np.pi))
+        wave += motion * size * share * np.sqrt(2) * (1 + 0.25 * _drift(rng, time, 2)) * swing
+    wave += size * (noise * (_drift(rng, time, 0.11) + _drift(rng, time, 0.4)) + np.sin(1.5 * time))
+    return wave, starts + rise / 2
+
+
+def _drift(rng: np.random.Generator, time: np.ndarray, seconds: float) -> np.ndarray:
+    """Noise of about unit size that takes this long to change."""
+    knots = np.arange(0, time[-1] + seconds, seconds)
+    return np.interp(time, knots, rng.normal(size=len(knots)))
 
 
 def simulate_study(
@@ -168,9 +234,7 @@ class _Session:
         duration = self.onsets[-1] + _TRIAL + _PAUSE
         time = np.arange(0, duration + 2, 0.1)
 
-        def drift(seconds: float) -> np.ndarray:
-            knots = np.arange(0, time[-1] + seconds, seconds)
-            return np.interp(time, knots, rng.normal(size=len(knots)))
+        drift = partial(_drift, rng, time)
 
         def by_trial(resting: float, change: float, scatter: float) -> np.ndarray:
             levels = resting + change * self.arousal + rng.normal(0, scatter, len(self.onsets))

@@ -47,16 +47,18 @@ def padded(values: np.ndarray, before: int, after: int) -> np.ndarray:
 
 @lean_kernel
 def _box(values: np.ndarray, half: int, out: np.ndarray) -> None:
-    size, total, count = len(values), 0.0, 0
+    size, total, count, share = len(values), 0.0, 0, 0.0
     for i in range(-half, size):
-        step = 0.0
-        if i + half < size:
-            step, count = values[i + half], count + 1
-        if i > half:
-            step, count = step - values[i - half - 1], count - 1
-        total += step
+        if half < i < size - half:
+            total += values[np.uint64(i + half)] - values[np.uint64(i - half - 1)]
+        else:
+            if i + half < size:
+                total, count = total + values[i + half], count + 1
+            if i > half:
+                total, count = total - values[i - half - 1], count - 1
+            share = 1 / count
         if i >= 0:
-            out[i] = total / count
+            out[i] = total * share
 
 
 @lean_kernel

@@ -11,6 +11,7 @@ from wavesift.ppg.detector.tracking import track
 from wavesift.ppg.samples import blank, resample_roughly, runs
 
 _PIECE, _OVERLAP = 300 * RATE, 10 * RATE
+_BRIDGED = 0.08  # seconds: a gap this short cannot hide an upstroke
 _LONG_GAP, _SHORTEST_PIECE = 10 * RATE, 2 * RATE
 
 
@@ -41,14 +42,21 @@ class Beats:
     polarity: int
 
 
-def detect(values: np.ndarray, rate: float, dead: np.ndarray) -> tuple[Beats, float]:
-    """The beats outside the spans `dead`, and how lopsided the wave is (near 0 for a sine)."""
+def detect(
+    values: np.ndarray, rate: float, dead: np.ndarray, least_lopsided: float = 0.0
+) -> tuple[Beats, float]:
+    """The beats outside the spans `dead`, and how lopsided the wave is (near 0 for a sine).
+
+    A wave that is less lopsided than asked is not searched.
+    """
     wave, reached = resample_roughly(values, rate, RATE, dead)
-    blank(wave, dead, reached / rate)
+    blank(wave, dead[dead[:, 1] - dead[:, 0] > _BRIDGED * rate], reached / rate)
     bounds = _bounds(np.isfinite(wave))
     slopes = [pulse_slope(wave[start:stop]) for start, stop in bounds]
     evidence, weight = sum((uprightness(slope) for slope in slopes), np.array([0, 1e-9]))
-    polarity = 1 if evidence >= 0 else -1
+    polarity, lopsided = 1 if evidence >= 0 else -1, abs(evidence) / weight
+    if lopsided < least_lopsided:
+        bounds, slopes = [], []
     parts, covered = [np.empty((4, 0))], 0
     for (start, stop), slope in zip(bounds, slopes, strict=True):
         slope *= polarity
@@ -61,7 +69,7 @@ def detect(values: np.ndarray, rate: float, dead: np.ndarray) -> tuple[Beats, fl
         covered = stop
     times, peaks, valleys, confidence = np.concatenate(parts, axis=1)
     beats = Beats(times / reached, peaks / reached, valleys / reached, confidence, polarity)
-    return beats, abs(evidence) / weight
+    return beats, lopsided
 
 
 def _bounds(live: np.ndarray) -> list[tuple[int, int]]:
@@ -70,7 +78,7 @@ def _bounds(live: np.ndarray) -> list[tuple[int, int]]:
     holes = runs(~live)
     for start, stop in holes[holes[:, 1] - holes[:, 0] > _LONG_GAP]:
         usable[start:stop] = False
-    bounds = []
+    bounds: list[tuple[int, int]] = []
     for start, stop in runs(usable):
         if live[start:stop].sum() >= _SHORTEST_PIECE:
             cuts = np.linspace(start, stop, max(1, round((stop - start) / _PIECE)) + 1).astype(int)

@@ -61,7 +61,8 @@ def _at_speed(values: np.ndarray, rate: float, speed: float) -> _Rhythm:
     if not LOWEST_RATE <= played <= _HIGHEST_TRIED or size < _SHORTEST_EXCERPT * played:
         return _Rhythm()
     excerpt = values[(len(values) - size) // 2 :][:size]
-    found = _rhythm(*detect(excerpt, played, dead_spans(excerpt, played)), size / played)
+    needed = _SLOW_PROOF if speed > 1 else _FAST_PROOF
+    found = _rhythm(*detect(excerpt, played, dead_spans(excerpt, played), needed), size / played)
     return found._replace(bpm=found.bpm / speed)
 
 

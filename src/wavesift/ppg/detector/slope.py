@@ -38,15 +38,15 @@ def envelope(values: np.ndarray) -> np.ndarray:
 def uprightness(slope: np.ndarray) -> np.ndarray:
     """The evidence that the wave is upright (positive) or not (negative), and its total weight.
 
-    A pulse rises faster than it falls, and its sharpest bend is at its foot: so both its slope and
-    its curvature are skewed upwards. Loud stretches are mostly motion and count for less.
+    A pulse rises faster than it falls, so its slope is skewed upwards. At the wrist that is faint,
+    but the sharp foot skews the curvature. Loud stretches are mostly motion and count for less.
     """
     size = envelope(slope)
     steep = slope / size
     bend = np.gradient(slope)
     bend /= envelope(bend)
     quiet = np.minimum(1, quantile(size[::10], 0.25) / size) ** 2
-    return np.array([quiet @ (steep * steep * steep + 0.3 * bend * bend * bend), quiet.sum()])
+    return np.array([quiet @ (steep * steep * steep + 0.15 * bend * bend * bend), quiet.sum()])
 
 
 def spikiness(steep: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ def periods(spectra: np.ndarray, spiky: np.ndarray) -> np.ndarray:
     salience = spectra @ fundamental + (0.15 + 0.35 * clear) * (spectra @ overtones)
     salience -= 2 * (1 - clear) * np.maximum(np.log2(55 / _BPM), 0)
     path = np.empty(len(salience), dtype=np.int64)
-    _best_path(salience, path)
+    _best_path(salience, np.empty(len(_BPM)), path)
     return 60 * RATE / _BPM[path]
 
 
@@ -97,27 +97,32 @@ def _combs() -> tuple[np.ndarray, ...]:
 
 
 @lean_kernel
-def _best_path(score: np.ndarray, path: np.ndarray) -> None:
+def _best_path(score: np.ndarray, best: np.ndarray, path: np.ndarray) -> None:
     """The Viterbi path through `score`, which is overwritten with the running totals."""
     n_rows, n_rates = score.shape
     for row in range(n_rows):
+        totals = score[row]
+        if row > 0:
+            before = score[row - 1]
+            for rate in range(n_rates):
+                best[rate] = before[path[row - 1]] - _JUMP_COST
+            for step in range(-_REACH, _REACH + 1):
+                sources = before[step:] if step > 0 else before[: n_rates + step]
+                targets = best if step > 0 else best[-step:]
+                for i in range(len(sources)):
+                    total = sources[i] - _DRIFT_COST * step * step
+                    targets[i] = total if total > targets[i] else targets[i]
+            for rate in range(n_rates):
+                totals[rate] += best[rate]
         top = 0
         for rate in range(n_rates):
-            if row > 0:
-                best = score[row - 1, path[row - 1]] - _JUMP_COST
-                for source in range(rate - _REACH, rate + _REACH + 1):
-                    if 0 <= source < n_rates:
-                        total = score[row - 1, source] - _DRIFT_COST * (source - rate) ** 2
-                        best = total if total > best else best
-                score[row, rate] += best
-            if score[row, rate] > score[row, top]:
-                top = rate
+            top = rate if totals[rate] > totals[top] else top
         path[row] = top
     for row in range(n_rows - 2, -1, -1):
         rate = path[row + 1]
-        best = score[row, path[row]] - _JUMP_COST
+        most = score[row, path[row]] - _JUMP_COST
         for source in range(rate - _REACH, rate + _REACH + 1):
             if 0 <= source < n_rates:
                 total = score[row, source] - _DRIFT_COST * (source - rate) ** 2
-                if total > best:
-                    best, path[row] = total, source
+                if total > most:
+                    most, path[row] = total, source

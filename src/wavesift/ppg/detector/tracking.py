@@ -25,6 +25,7 @@ from wavesift.ppg.detector.slope import envelope, spikiness
 _REACH = 20  # of the learned filter, to each side: 0.4 s
 _WIDTH = 0.04 * RATE  # of the bump that the filter makes of a beat
 _BEAT_SPREAD, _LEAST_NOISE = 0.3, 0.06  # relative to a usual beat's height
+_MISFIT = 0.03  # noise that every beat shows alike, and that so mistimes none
 _FEWEST = 3
 
 
@@ -50,7 +51,8 @@ def track(slope: np.ndarray) -> Track:
     if len(first) < _FEWEST:
         return _NO_BEATS
     response, noise = _respond(slope, steep, first, heights)
-    return _second_pass(response, noise, live, first)
+    whole = moving_mean(live.astype(float), 0.25) > 0.99  # half an upstroke would be mistimed
+    return _second_pass(response, noise, whole, first)
 
 
 def _survey(slope: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -114,8 +116,9 @@ def _second_pass(
     chosen = rhythm.choose(places, evidence, period, ramp(noise, 0.1, 0.3), 0.07)
     chosen = chosen[~rhythm.intruders(places[chosen], heights[chosen], period[chosen])]
     blur = noise[chosen] / np.clip(heights[chosen], 0.2, 1.5) * (1 + hidden[chosen])
-    times = rhythm.steady(_vertex(response, places[chosen]), _WIDTH * blur)
-    return Track(times, 1 / (1 + (blur / 0.35) ** 4))
+    error = _WIDTH * np.sqrt(np.maximum(blur**2 - _MISFIT**2, 1e-4))
+    times = rhythm.steady(_vertex(response, places[chosen]), error)
+    return Track(np.clip(times, 0.5, len(response) - 1.5), 1 / (1 + (blur / 0.35) ** 4))
 
 
 def _log_odds(heights: np.ndarray, noise: np.ndarray) -> np.ndarray:
