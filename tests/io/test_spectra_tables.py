@@ -197,6 +197,12 @@ def test_a_target_or_a_class_is_never_taken_for_the_id(lead, first, id_column, r
     assert spectra.id_column == id_column
 
 
+@pytest.mark.parametrize("lead", ["sample", "dose"])
+def test_evenly_spaced_ids_or_targets_are_not_an_axis(lead, read):
+    rows = "".join(join(str(100 + 5 * i), np.sin(i + np.arange(25) / 30)) for i in range(30))
+    assert read(join(lead, [f"V{j}" for j in range(1, 26)]) + rows).values.shape == (30, 25)
+
+
 def test_an_ambiguous_layout_names_the_option_that_settles_it(read):
     text = in_columns(",400,500,600,700\n")
     with pytest.raises(InputError, match="--layout"):
@@ -234,6 +240,8 @@ def test_places_survive_take(read):
         ("sample,prediction\n" + "".join(f"{i},{i / 7}\n" for i in range(1, 40)), "no spectra"),
         ("sample,y\n" + "".join(f"{i},{i / 7}\n" for i in range(110, 500, 10)), "no spectra"),
         ("".join(map(join, np.sort(VALUES))), "no spectra"),
+        (in_rows() + in_rows().replace("1100", "1098"), "line 6: a second table"),
+        ("".join(f"{x},00,0,0{x}\n" for x in AXIS), "commas seem to be both"),
         (in_rows().splitlines()[0], "no spectra below"),
     ],
 )

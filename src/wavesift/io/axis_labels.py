@@ -107,6 +107,8 @@ def find_axis(
         values = np.array([numbers.guess(number) for _, number, _ in members])
         if not name or len(members) >= _MANY or share_expected(values, expected) == 1:
             keep = _without_strays(np.array([member[0] for member in members]), values)
+            if expected is not None and np.isin(values, expected).all():
+                keep = slice(None)
             positions, texts, affixes = zip(*members[keep], strict=True)
             return AxisLabels(list(positions), list(texts), values[keep], set(affixes))
     return None

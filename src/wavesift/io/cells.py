@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -23,6 +24,7 @@ _STYLES = {
     for mark, other in (".,", ",.")
 }
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_SIMPLE = re.compile(r"[0-9.eE+-]*")
 _CODE = re.compile(r"0\d+|\d{16,}")
 _SIGNS = str.maketrans({"\u2212": "-", "\u2019": "'"})
 _OTHER = {".": ",", ",": "."}
@@ -114,6 +116,9 @@ class Numbers:
 
     def parse(self, cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
         """The cells' values, with NaN for what is no number. `place` words a cell's position."""
+        if self.decimal_in(".") == "." and _SIMPLE.fullmatch("".join(cells)):
+            with suppress(ValueError):
+                return np.array(cells, dtype=float)
         style = self.seeing(cells)
         if self.given and Numbers().seeing(cells).decimals == {_OTHER[self.given]}:
             style = replace(style, given=None)  # these cells leave nothing open

@@ -37,7 +37,8 @@ class InColumns:
 def find_layout(grid: Grid, layout: str | None, expected: np.ndarray | None) -> InRows | InColumns:
     """Judge the layout from the first rows, unless the user gave it."""
     across = _axis_row(grid, expected, forced=layout == "rows") if layout != "columns" else None
-    down = _axis_column(grid, expected, forced=layout == "columns") if layout != "rows" else None
+    rival = across is not None and labels.is_counting(across.axis.values)
+    down = _axis_column(grid, expected, layout == "columns", rival) if layout != "rows" else None
     if across and down:
         return _settle(grid, across, down, expected)
     if found := across or down:
@@ -99,7 +100,9 @@ def _is_axis_row(
     # A stretch of a smooth spectrum also goes one way, but then so do the rows below it.
     first = values[:200]
     alike = labels.is_regular(under[0]) and np.allclose(np.diff(under[0]), np.diff(first), 0.9, 0)
-    enough = len(values) > 2 and (named or values.max() > 10 or labels.is_counting(values))
+    alike = alike or np.allclose(under[0], first, rtol=0.3, atol=0)
+    long = len(values) >= 20 and labels.is_regular(values)
+    enough = len(values) > 2 and (named or long or values.max() > 10 or labels.is_counting(values))
     return enough and labels.is_monotonic(values) and not alike
 
 
@@ -123,7 +126,10 @@ def label_value(grid: Grid, row: Row, column: int) -> float:
     return grid.numbers.guess(parts[0])
 
 
-def _axis_column(grid: Grid, expected: np.ndarray | None, forced: bool) -> InColumns | None:
+def _axis_column(
+    grid: Grid, expected: np.ndarray | None, forced: bool, rival: bool
+) -> InColumns | None:
+    """With a `rival` axis in the header, a column that merely counts is a candidate too."""
     found = [run for column in range(3) if (run := _longest_run(grid, column))]
     for run in found:
         if labels.names_axis(run.name) and not (run.name.casefold() == "x" and run.column):
@@ -136,7 +142,7 @@ def _axis_column(grid: Grid, expected: np.ndarray | None, forced: bool) -> InCol
             return run
         if labels.share_expected(run.values, expected) == 1 and not counted:
             return run
-        if _is_axis_column(grid, run):
+        if _is_axis_column(grid, run) or (counted and rival and not run.column):
             return run
     return None
 
@@ -158,17 +164,24 @@ def _longest_run(grid: Grid, column: int) -> InColumns | None:
         return None
     above = head[max(run[0] - 30, 0) : run[0]][::-1]
     names = [row.cell(column) for row in above if len(row.filled) >= max(width / 2, 2) or width < 3]
-    if above and len(above[0].cells) == width - 1 > 2 and not labels.names_axis(above[0].cell(0)):
-        names = names[:0] if column == 0 else names  # R writes no name above the row names
+    if above and column == 0 and lacks_corner(above[0], width):
+        names = []
     axis_names = [name for name in names[:3] + names[-1:] if labels.names_axis(name)]
     if above and len(above[0].filled) == 1 and width == 2:
         names = []  # a line such as XYDATA, which names no column
     return InColumns(int(run[0]), column, values[run], next(iter(axis_names + names), ""))
 
 
+def lacks_corner(header: Row, width: int) -> bool:
+    """Whether a header has no cell above the first column, as R writes it."""
+    short = len(header.cells) == width - 1 > 2 and not header.text.endswith(header.separator)
+    first = header.cell(0)
+    return short and not labels.names_axis(first) and headers.id_rank(first) >= headers.FILE_RANK
+
+
 def _is_axis_column(grid: Grid, run: InColumns) -> bool:
     """Whether a column without a telling name looks like an axis, and not like ids or targets."""
-    values = run.values
+    values = run.values[np.diff(run.values, prepend=np.nan) != 0]  # repeats are reported later
     if run.first == 0 and len(values) > 3 and not labels.is_regular(values[:4]):
         values = values[1:]  # under a corner cell of 0
     if not labels.is_regular(values) or labels.is_counting(values):
@@ -195,27 +208,60 @@ def _settle(
     grid: Grid, across: InRows, down: InColumns, expected: np.ndarray | None
 ) -> InRows | InColumns:
     """Choose where both the header and the first column could be the axis."""
-    row, axis = grid.head[across.header], across.axis
+    axis = across.axis
     column = down.values[1:] if down.first == across.header else down.values
     if across.header > down.first or across.header < down.first - 40:
         return down
+    if down.column and (down.column in axis.positions or not labels.names_axis(down.name)):
+        return across
     fit = labels.share_expected(axis.values, expected) - labels.share_expected(column, expected)
     if abs(fit) > 0.5:
         return across if fit > 0 else down
-    if axis.units:
-        return across
-    if any(map(labels.family, axis.affixes)) or labels.is_counting(axis.values):
-        return down
-    if labels.is_counting(column) or (len(column) > 2 and not labels.is_regular(column)):
-        return across
-    if labels.names_axis(down.name) or _is_transposed(grid, down):
-        return down
-    if len(row.filled) > len(axis.values) and not is_number(row.cells[0]) and row.cells[0]:
-        return across
-    if labels.is_regular(axis.values) != labels.is_regular(column):
-        return down if labels.is_regular(column) else across
-    raise InputError(
-        f"{grid.origin}: both the header ({axis.values[0]:g}, ...) and the first column "
-        f"({down.values[0]:g}, ...) could be the wavelengths. Give --layout rows if each row "
-        "is a sample, or --layout columns if each column is."
-    )
+    in_rows = True if axis.units else _labels_say_rows(grid, across, down, column)
+    if in_rows is None:
+        raise InputError(
+            f"{grid.origin}: both the header ({axis.values[0]:g}, ...) and the first column "
+            f"({down.values[0]:g}, ...) could be the wavelengths. Give --layout rows if each row "
+            "is a sample, or --layout columns if each column is."
+        )
+    return across if in_rows else down
+
+
+def _labels_say_rows(
+    grid: Grid, across: InRows, down: InColumns, column: np.ndarray
+) -> bool | None:
+    """Whether the samples are in rows. None if the labels leave it open or the values disagree.
+
+    Spectra are smoother along the axis than from sample to sample, unless the samples are very
+    alike. So smoothness casts doubt on the labels, but never overrules them.
+    """
+    axis = across.axis
+    numbered = any(map(labels.family, axis.affixes)) or labels.is_counting(axis.values)
+    smoother = _smoother_way(grid, across)
+    if _is_transposed(grid, down):
+        return False
+    if labels.is_counting(column):
+        if labels.names_axis(down.name) or labels.names_counter(down.name):
+            return not numbered
+        return None if numbered and smoother == "down" else True
+    if len(column) > 2 and not labels.is_regular(column) and not numbered:
+        return True
+    if labels.names_axis(down.name) or labels.names_counter(down.name):
+        rival = not numbered and len(axis.values) >= 30 and labels.is_regular(axis.values)
+        return None if rival and smoother == "across" else False
+    if down.name and not is_number(down.name):
+        return None if smoother == "down" and numbered else True
+    if numbered or labels.is_regular(axis.values) != labels.is_regular(column):
+        return not (numbered or labels.is_regular(column))
+    return None
+
+
+def _smoother_way(grid: Grid, across: InRows) -> str:
+    """The way, "across" or "down", in which neighbouring values are much closer, if any."""
+    rows, columns = grid.head[across.header + 1 :][-12:], across.axis.positions[:100]
+    block = np.array([[grid.numbers.guess(row.cell(j)) for j in columns] for row in rows])
+    block = block[np.isfinite(block).all(axis=1)] if block.size else block
+    if block.ndim < 2 or min(block.shape) < 3:
+        return ""
+    down, along = (np.median(np.abs(np.diff(block, axis=way))) for way in (0, 1))
+    return "down" if 2 * down < along else "across" if 2 * along < down else ""

@@ -1,5 +1,6 @@
 """The sizes past which input is refused, before memory is set aside for it."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,8 +15,6 @@ MAX_TEXT_BYTES = 16 * 10**9
 #: For formats that their library loads whole; a compressed workbook counts as unpacked.
 MAX_BINARY_BYTES = 5 * 10**9
 MAX_LINE_LENGTH = 64 * MAX_COLUMNS
-#: A sheet is loaded as the full rectangle around its cells.
-MAX_SHEET_CELLS = 100_000_000
 
 
 def check_limit(origin: object, count: int, limit: int, things: str) -> None:
@@ -49,7 +48,7 @@ def reading(path: Path) -> Iterator[None]:
     """Turn what the system may refuse while `path` is read into a message."""
     try:
         yield
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read ({reason}). Check the file.") from error
     except MemoryError as error:

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from wavesift.errors import InputError
 from wavesift.io.grid import Grid, Row
 
 _BATCH_CHARACTERS = 1 << 21
@@ -24,10 +26,21 @@ class Matrix:
         self.grid, self.columns, self.width, self.describe = grid, columns, width, describe
         self.start, self.stop = columns[0], columns[-1] + 1
         self.others = sorted(set(range(width)) - set(columns))
+        self._check_commas()
         self._values = bytearray()
         self._rows: list[Row] = []
         self._texts: list[str] = []
         self._size = 0
+
+    def _check_commas(self) -> None:
+        """A cell such as 0417 is the tail of a number whose decimal comma was taken to end it."""
+        if self.grid.numbers.separator == "," and not self.grid.numbers.decimals:
+            for row in self.grid.head[-100:]:
+                if any(re.fullmatch(r"0\d+", row.cell(j)) for j in self.columns[:20]):
+                    raise InputError(
+                        f"{self.grid.place(row.line)}: commas seem to be both the separator and "
+                        "the decimal mark. Export the file with semicolons or decimal points."
+                    )
 
     def cut(self, row: Row) -> tuple[list[str], str] | None:
         """A row's other cells and the text of its numbers, if it can be cut without splitting."""

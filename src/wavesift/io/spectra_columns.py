@@ -11,7 +11,7 @@ from wavesift.io import axis_labels, headers, limits
 from wavesift.io.assemble import Options, in_order, named_after
 from wavesift.io.cells import is_missing, is_number
 from wavesift.io.grid import Grid, Row
-from wavesift.io.layout import InColumns
+from wavesift.io.layout import InColumns, lacks_corner
 from wavesift.io.matrix import Matrix
 from wavesift.io.spectra_rows import axis_unit, typed_samples
 from wavesift.io.tables import Cells
@@ -66,17 +66,22 @@ def _header_rows(grid: Grid, first: int, width: int) -> list[Row]:
     """The rows just above the numbers that say something about each column."""
     rows: list[Row] = []
     for row in reversed(grid.head[:first]):
-        if not row.filled or all(set(cell) <= set("-=") for cell in row.filled):
+        if all(set(cell) <= set("-=") for cell in row.filled):
             continue
-        if len(row.cells) == width - 1 > 2 and not rows and not _is_corner(row.cells[0]):
-            row = Row(row.line, row.separator + row.text, row.separator)  # R names no row names
-        if len(row.cells) > width or len(row.filled) < max(2, (width - 1) // 2):
+        if len(row.cells) > width or (rows and row.filled[0].endswith(":")):
             break
         rows.insert(0, row)
         if row.after_blank or (_is_corner(row.cells[0]) and width < 4):
             break
+    # Rows of reference values may be mostly empty, but the top row names every spectrum.
+    while rows and len(rows[0].filled) < max(2, width // 2):
+        del rows[0]
+    if len(rows) == 1 and lacks_corner(row := rows[0], width):
+        return [Row(row.line, row.separator + row.text, row.separator)]
     # Lines such as "Operator, Kim" look the same above one spectrum; its header ends them.
-    return rows[-1:] if width == 2 and not _is_corner(rows[0].cells[0] if rows else "") else rows
+    if width == 2 and rows and not _is_corner(rows[0].cells[0]):
+        return [row for row in rows[-1:] if len(row.filled) == 2]
+    return rows
 
 
 def _is_corner(cell: str) -> bool:

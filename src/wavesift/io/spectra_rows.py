@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wavesift.columns import match_column
+from wavesift.columns import match_column, name_key
 from wavesift.errors import InputError, listing
 from wavesift.io import axis_labels, headers, limits
 from wavesift.io.assemble import Options, find_id, in_order
@@ -127,7 +127,7 @@ def _data_rows(
     held: list[tuple[Row, list[str], str | None]] = []  # these may turn out to be totals
     odd: list[Row] = []
     for row in rows:
-        if row.text == header.text and row.line != header.line:
+        if row.line != header.line and _repeats_header(grid, row, header):
             continue
         cut = matrix.cut(row)
         if cut is None or not is_number(cut[1].partition(row.separator)[0].strip()):
@@ -151,6 +151,23 @@ def _data_rows(
     grid.left_out([row for row, _, _ in held[end:]], "a summary of the rows above")
     grid.left_out(odd, "below the spectra")
     yield from held[:end]
+
+
+def _repeats_header(grid: Grid, row: Row, header: Row) -> bool:
+    """Whether a row is the header again, as in files that were joined end to end."""
+    if row.text == header.text:
+        return True
+    name = header.cells[0]
+    if not name[:1].isalpha() or name.casefold() not in row.text[: len(name) + 4].casefold():
+        return False
+    if name_key(row.cell(0)) != name_key(name) or headers.id_rank(name) == headers.NO_ID:
+        return False
+    if list(map(name_key, row.cells)) != list(map(name_key, header.cells)):
+        raise InputError(
+            f"{grid.place(row.line)}: a second table seems to begin here, with other columns. "
+            "Save each table in a file of its own."
+        )
+    return True
 
 
 def _may_be_footer(row: Row, matrix: Matrix, in_footer: bool) -> bool:
@@ -193,4 +210,6 @@ def typed_samples(cells: Cells, options: Options) -> tuple[pd.DataFrame, str | N
     samples.attrs.clear()
     if id_column == "column 1":
         return samples.rename(columns={id_column: "sample"}), "sample"
+    if id_column and all(cell.isdigit() for cell in cells.columns.get("column 1", ["none"])):
+        del samples["column 1"]  # the row numbers that pandas and R write
     return samples, id_column

@@ -41,7 +41,6 @@ def sheets(path: Path, sheet: str | int | None, decimal: str | None) -> Iterator
         for name in names if sheet is None else [pick_sheet(path, book.sheet_names, sheet)]:
             cells = book.get_sheet_by_name(name, load_merged_cells=False)
             origin = f"{path}, sheet '{name}'" if len(book.sheet_names) > 1 else str(path)
-            limits.check_limit(origin, cells.height * cells.width, limits.MAX_SHEET_CELLS, "cells")
             numbers = Numbers(given=None, decimals=frozenset("." + (decimal or "")))
             grid = Grid(origin, cells.height, _rows(cells), numbers, row_word="row")
             if sheet is None and len(names) > 1:
