@@ -80,6 +80,11 @@ def test_tables_are_stacked_by_column_name(tmp_path):
     assert spectra.place(2).endswith("b.csv, line 3")
 
 
+def test_an_id_in_several_files_is_listed(folder):
+    save(folder / "s2.txt", 2)
+    assert read_spectra(folder).notes[-1].endswith("several files, each as one sample: s2.")
+
+
 def test_a_shifted_grid_is_interpolated_and_never_extrapolated(folder):
     save(folder / "s3.csv", 3, (AXIS + 0.7)[::-1])
     spectra = read_spectra(folder)

@@ -73,6 +73,7 @@ def test_other_numeric_columns_never_become_predictors(name, read):
         "sample,y\n" + in_rows(lead=","),
         in_rows() + join("Mean,6.5", VALUES.mean(0)) + "\nRows,4\nEnd of the export\n",
         in_rows().replace("\na,", "\n" + join(",%", ["nm"] * 12) + "a,"),
+        in_rows().replace("\na,", "\n" + join(",-", ["-"] * 12) + "a,"),
         in_rows(lead="y"),
         in_rows(lead='"",y'),
         in_rows().replace(",", " "),

@@ -5,10 +5,10 @@ from pathlib import Path
 from wavesift.cli.options import Output
 from wavesift.cli.reading import Reading
 
+_READING, _OUTPUT = Reading(), Output()
 
-def inspect(
-    data: list[Path], /, *, reading: Reading = Reading(), output: Output = Output()
-) -> None:
+
+def inspect(data: list[Path], /, *, reading: Reading = _READING, output: Output = _OUTPUT) -> None:
     """Show what wavesift reads from your files, and what deserves a second look.
 
     Parameters

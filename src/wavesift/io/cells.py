@@ -80,7 +80,8 @@ class Numbers:
 
     def seeing(self, cells: Iterable[str]) -> Self:
         """Take the style from `cells`, as far as they show one."""
-        decimals, groups = set(), set()
+        decimals: set[str] = set()
+        groups: set[str] = set()
         for cell in map(_ascii, cells):
             if ("," in cell or "." in cell) and not _EITHER.fullmatch(cell):
                 for mark, other in _OTHER.items():

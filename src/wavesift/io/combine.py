@@ -32,6 +32,9 @@ def combine(parts: Sequence[Spectra], expected: np.ndarray | None = None) -> Spe
         values[row : row + len(part)] = regrid(part, axis)
         row += len(part)
     samples, id_column = _stack_samples(parts)
+    holders = Counter(name for part in parts if part.id_column for name in set(part.names) - {""})
+    if shared := sorted(name for name, count in holders.items() if count > 1):
+        notes.append(f"These ids occur in several files, each as one sample: {listing(shared)}.")
     return Spectra(
         values,
         axis,

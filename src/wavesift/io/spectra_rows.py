@@ -117,7 +117,7 @@ def _is_second_header(row: Row, columns: list[int]) -> bool:
         return False
     if under == {""}:
         return headers.is_units(row) or headers.id_rank(row.filled[0]) < headers.NO_ID
-    return not all(map(is_missing, under))
+    return not all(map(is_missing, under)) or headers.is_units(row)
 
 
 def _data_rows(

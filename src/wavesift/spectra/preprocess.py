@@ -80,7 +80,7 @@ class Chain:
         chain = replace(self, blanks=blanks and blanks.on_axis(spectra.axis))
         fitted = FittedChain(chain, (*starts, len(spectra.axis)), ())
         for position, step in enumerate(self.steps):
-            _check_applies(step, spectra, max(np.diff(fitted.bounds)), position)
+            _check_applies(step, spectra, int(np.diff(fitted.bounds).max()), position)
             state = step.kind.learn(fitted.transform(spectra)) if step.kind.learn else None
             fitted = replace(fitted, states=(*fitted.states, state))
         return fitted

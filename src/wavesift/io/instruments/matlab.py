@@ -104,18 +104,16 @@ def _axis_among(variables: list[_Variable], length: int) -> _Variable | None:
     """The vector of this length that holds wavelengths, as numbers or as labels."""
     vectors = [v for v in variables if v.data.shape == (length,)]
     for vector in sorted(vectors, key=lambda v: not axis_labels.names_axis(v.name)):
+        values = vector.data
         if vector.is_text:
-            found = axis_labels.find_axis(_texts(vector.data), Numbers())
-            values = (
-                found.values if found and not any(map(axis_labels.family, found.affixes)) else []
-            )
-        else:
-            values = vector.data.astype(float)
+            found = axis_labels.find_axis(_texts(values), Numbers())
+            if found is None or any(map(axis_labels.family, found.affixes)):
+                continue
+            values = found.values
+        values = values.astype(float)
         named = axis_labels.names_axis(vector.name) or "axis" in vector.name.casefold()
-        regular = len(values) > length / 2 and axis_labels.is_regular(np.asarray(values))
-        if regular and (
-            named or (np.ptp(values) > 30 and not axis_labels.is_counting(np.asarray(values)))
-        ):
+        telling = np.ptp(values) > 30 and not axis_labels.is_counting(values)
+        if len(values) > length / 2 and axis_labels.is_regular(values) and (named or telling):
             return vector
     return None
 
