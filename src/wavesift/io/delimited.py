@@ -15,13 +15,13 @@ import charset_normalizer
 from wavesift.errors import InputError
 from wavesift.io import limits
 from wavesift.io.cells import Numbers, is_number
-from wavesift.io.grid import SPACES, Grid, Row
+from wavesift.io.grid import SPACES, Grid, Row, count
 
 _SEPARATORS = "\t;|,"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 1 << 18
 _SAMPLE_LINES, _SAMPLE_LENGTH, _LONGEST_CELL_LINES = 300, 400, 50
-_SEP_LINE = re.compile(r'"?sep=(.)"?[\t;|,]*', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=([\t -~])"?[\t;|,]*', re.IGNORECASE)
 _BLANK = re.compile(r'[\s,;|"\x1a]*|```\w*\s*')
 
 
@@ -58,7 +58,7 @@ def _survey(path: Path, file: IO[bytes]) -> tuple[str, int]:
             block += rest  # end on a whole character
         if not telling and not block.isascii():
             telling = block
-        n_lines += block.count(b"\n") or block.count(b"\r")
+        n_lines += count(block, "\n") or count(block, "\r")
         limits.check_limit(path, n_lines, limits.MAX_ROWS, "rows")
         limits.check_limit(path, file.tell(), limits.MAX_TEXT_BYTES, "bytes")
     # A table is no prose, so how much it looks like a language must not count.
@@ -71,7 +71,8 @@ def _survey(path: Path, file: IO[bytes]) -> tuple[str, int]:
 def _lines(path: Path, file: IO[str]) -> Iterator[str]:
     for line in iter(partial(file.readline, limits.MAX_LINE_LENGTH + 1), ""):
         limits.check_limit(path, len(line), limits.MAX_LINE_LENGTH, "characters in a line")
-        yield line.rstrip("\n").lstrip("\ufeff").replace("\0", "")
+        line = line.rstrip("\n").lstrip("\ufeff")
+        yield line.replace("\0", "") if "\0" in line else line
 
 
 def _sample(lines: Iterator[str]) -> list[str]:

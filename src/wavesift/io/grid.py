@@ -7,12 +7,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
+import numpy as np
+
 from wavesift.io.cells import Numbers, clean, is_number
 
 #: Stands for any run of blanks between cells.
 SPACES = " "
 _TOKEN = re.compile(r'"((?:[^"]|"")*)"|([^ \t]+(?: +[(\[][^ \t]*[)\]])?)')
 _HEAD_ROWS, _HEAD_CELLS, _HEAD_FULL_ROWS = 600, 20_000, 12
+
+
+def count(content: bytes, character: str) -> int:
+    """How often an ASCII character occurs. On long lines, NumPy is several times faster."""
+    if len(content) < 2000:
+        return content.count(ord(character))
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
 
 
 def split(text: str, separator: str) -> list[str]:
@@ -69,7 +78,7 @@ class Row:
                 return None
         if separator == SPACES:
             text = SPACES.join(text.split())
-        extra = len(before) + text.count(separator) + 1 - width
+        extra = len(before) + count(text.encode(), separator) + 1 - width
         if extra < 0 or not text.endswith(separator * extra):
             return None
         *lead, text = text[: len(text) - extra].split(separator, start - len(before))

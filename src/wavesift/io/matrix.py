@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,16 @@ from wavesift.errors import InputError
 from wavesift.io.grid import Grid, Row
 
 _BATCH_CHARACTERS = 1 << 21
+
+
+class _Stream(io.TextIOBase):
+    """Hands pandas a few rows at a time, which spares copying the whole batch three times."""
+
+    def __init__(self, texts: list[str], separator: str) -> None:
+        self._pieces = (text + separator for text in texts)
+
+    def read(self, size: int | None = -1) -> str:
+        return "".join(islice(self._pieces, 4))
 
 
 class Matrix:
@@ -75,14 +86,15 @@ class Matrix:
     def _parse_quickly(self) -> np.ndarray | None:
         """Parse plain numbers as one long column, which pandas does faster than many short ones."""
         separator = self._rows[0].separator
-        text = separator.join(self._texts)
-        comma = separator != "," and "," in text
+        comma = separator != "," and any("," in text for text in self._texts)
         mark = "," if comma else "."
-        if (comma and "." in text) or self.grid.numbers.decimal_in(mark) != mark:
+        if (comma and any("." in text for text in self._texts)) or self.grid.numbers.decimal_in(
+            mark
+        ) != mark:
             return None
         try:
             column = pd.read_csv(
-                io.BytesIO(text.encode()),
+                _Stream(self._texts, separator),
                 header=None,
                 sep="\x01",
                 lineterminator=separator,
@@ -97,7 +109,11 @@ class Matrix:
         values = np.ascontiguousarray(column.to_numpy())
         whole = values.shape == (len(self._rows) * len(self.columns), 1)
         # pandas takes a column of True and False for numbers.
-        return values if whole and np.isfinite(values).all() and text[:1] not in "TtFf" else None
+        return (
+            values
+            if whole and np.isfinite(values).all() and self._texts[0].strip()[:1] not in "TtFf"
+            else None
+        )
 
     def _parse_carefully(self, row: Row) -> np.ndarray:
         def place(position: int) -> str:
