@@ -22,8 +22,7 @@ from threadpoolctl import threadpool_limits
 
 import wavesift as ws
 from wavesift.engine.shortcuts.base import own_margins
-from wavesift.selectors.floating import best_size
-from wavesift.studies.ppg.protocols import Design, evaluate, select
+from wavesift.studies.ppg.protocols import Design, choose, evaluate, select
 
 app = App(help=__doc__)
 
@@ -100,7 +99,7 @@ def accuracy_after(search, name, design, X_new, y_new):
         Design(**vars(design) | {"search": search}),
     )
     records, seconds = timed(lambda: select(name, X, y, design.splits(), design))
-    mask = records[best_size(records)][0]
+    mask = choose(records, y, design)
     model = ws.ppg.make_classifier(name, y).fit(X[:, mask], y)
     called = own_margins(model, scaling.transform(X_new)[:, mask]) > 0
     return 100 * balanced_accuracy_score(y_new, called), seconds

@@ -159,6 +159,23 @@ def test_blocks_are_cut_into_epochs_and_a_gap_costs_only_its_own(simulated):
     assert list(table["quality_event"]) == ["a", "a", "a", "b"]
 
 
+def test_epochs_keep_the_order_of_a_shuffled_table(simulated):
+    events = simulated[0].head(120)
+    shuffled = events.sample(frac=1, random_state=0)
+    expected = ws.ppg_features(simulated[1], events).loc[shuffled.index].reset_index(drop=True)
+    pd.testing.assert_frame_equal(ws.ppg_features(simulated[1], shuffled, n_jobs=2), expected)
+
+
+def test_a_study_takes_its_trials_from_markers(simulated, result):
+    events, recordings = simulated
+    marked = {
+        f"sub-{name}": replace(recordings[name], markers=rows[["onset", "rating"]])
+        for name, rows in events.groupby("recording")
+    }
+    found = ws.ppg_study(None, marked, classifiers="lda", n_jobs=2)
+    pd.testing.assert_frame_equal(found.performance, result.performance)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -5,17 +5,19 @@ import numpy as np
 _BLOCK_CELLS = 2**15  # few enough to stay in the processor's cache
 
 
-def gaussian_kernel(rows: np.ndarray, centres: np.ndarray, gamma: float) -> np.ndarray:
+def gaussian_kernel(
+    rows: np.ndarray, centres: np.ndarray, gamma: float, dtype: type = float
+) -> np.ndarray:
     """exp(-gamma * squared distance) from each row to each centre."""
     middle = centres.mean(axis=0)
     a, b = (np.sqrt(2 * gamma) * (part - middle) for part in (rows, centres))
     a = np.column_stack([a, -0.5 * (a * a).sum(axis=1), np.ones(len(a))])
     b = np.vstack([b.T, np.ones(len(b)), -0.5 * (b * b).sum(axis=1)])
-    out = np.empty((len(rows), len(centres)))
+    out = np.empty((len(rows), len(centres)), dtype)
     step = max(16, _BLOCK_CELLS // len(centres))
     for start in range(0, len(rows), step):
-        block = out[start : start + step]
-        np.exp(np.matmul(a[start : start + step], b, out=block), out=block)
+        block = a[start : start + step] @ b
+        out[start : start + step] = np.exp(block, out=block)
     return out
 
 

@@ -51,9 +51,10 @@ def floating_search(scorer: Scorer, *, forward: bool, stop_size: int | None = No
     return dict(sorted(visited.items()))
 
 
-def best_size(records: Records) -> int:
-    """The size with the least loss; the smallest of equals."""
-    return min(records, key=lambda size: (records[size][1], size))
+def best_size(records: Records, slack: float = 0.0) -> int:
+    """The smallest size whose loss is within `slack` of the least."""
+    least = min(loss for _, loss in records.values())
+    return min(size for size, (_, loss) in records.items() if loss <= least + slack)
 
 
 def _best_flip(

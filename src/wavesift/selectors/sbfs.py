@@ -22,8 +22,8 @@ class SBFS(Selector):
     subset and the best one seen of the same size.
 
     `LinearDiscriminantAnalysis` and, for two classes, `SVC`, `RandomForestClassifier` and
-    `XGBClassifier` are scored by faster code that gives the same predictions, unless they sit in
-    a pipeline or have unusual settings.
+    `XGBClassifier` are scored by faster code that gives the same predictions (for `SVC`, to
+    within its `tol`), unless they sit in a pipeline or have unusual settings.
 
     Parameters
     ----------

@@ -16,7 +16,9 @@ _ONE = np.float32(1)
 @routine
 def _fill(histogram: np.ndarray, rows: np.ndarray, bins: np.ndarray, slopes: np.ndarray) -> None:
     """Sum gradient and curvature, held as one complex number, by column and bin."""
-    histogram[:] = 0
+    for j in range(histogram.shape[0]):
+        for b in range(histogram.shape[1]):
+            histogram[j, b] = 0
     for row in rows:
         slope = slopes[row]
         for j in range(bins.shape[1]):
@@ -24,25 +26,41 @@ def _fill(histogram: np.ndarray, rows: np.ndarray, bins: np.ndarray, slopes: np.
 
 
 @routine
-def _gain(total: complex, penalty: float) -> np.float32:
-    return np.float32(total.real * total.real) / np.float32(total.imag + penalty)
+def _subtract(whole: np.ndarray, part: np.ndarray) -> None:
+    for j in range(whole.shape[0]):
+        for b in range(whole.shape[1]):
+            whole[j, b] -= part[j, b]
+
+
+@routine
+def _gain(gradient: float, curvature: float, penalty: float) -> np.float32:
+    return np.float32(gradient * gradient) / np.float32(curvature + penalty)
 
 
 @routine
 def _best_split(
-    histogram: np.ndarray, total: complex, penalty: float, least_weight: float
+    histogram: np.ndarray, total: complex, penalty: float, least_weight: float, scratch: Any
 ) -> tuple[int, int, complex]:
     """The column (-1 for none), the last bin on the left, and the sums on the left."""
-    unsplit, most = _gain(total, penalty), np.float32(1e-6)
+    gradients, curvatures, gains = scratch
+    unsplit, most = _gain(total.real, total.imag, penalty), np.float32(1e-6)
     column, cut, sums = -1, 0, 0j
     for j in range(histogram.shape[0]):
-        left = 0j
-        for b in range(histogram.shape[1]):
+        left, better = 0j, False
+        for b in range(len(gains)):
             left += histogram[j, b]
-            right = total - left
-            gain = _gain(left, penalty) + _gain(right, penalty) - unsplit
-            if gain > most and min(left.imag, right.imag) >= least_weight:
-                most, column, cut, sums = gain, j, b, left
+            gradients[b], curvatures[b] = left.real, left.imag
+        for b in range(len(gains)):  # free of branches, so that it vectorises
+            g, h = gradients[b], curvatures[b]
+            gain = _gain(g, h, penalty) + _gain(total.real - g, total.imag - h, penalty) - unsplit
+            gain = gain if (h >= least_weight) & (total.imag - h >= least_weight) else -_ONE
+            gains[b] = gain
+            better |= bool(gain > most)
+        if better:
+            for b in range(len(gains)):
+                if gains[b] > most:
+                    most, column, cut = gains[b], j, b
+            sums = complex(gradients[cut], curvatures[cut])
     return column, cut, sums
 
 
@@ -61,7 +79,7 @@ def _grow(
     bins: np.ndarray, slopes: np.ndarray, margins: np.ndarray, work: Any, settings: Any
 ) -> None:
     """Add one tree to the margins. A node's histogram sits at its place on the stack."""
-    rows, tests, histograms, stack, totals = work
+    rows, tests, histograms, stack, totals, scratch = work
     max_depth, rate, penalty, least_weight = settings
     _fill(histograms[0], rows, bins, slopes)
     stack[0], totals[0], top = (0, len(rows), 0, len(tests), 0), histograms[0, 0].sum(), 0
@@ -69,7 +87,7 @@ def _grow(
         start, stop, first, last, depth = stack[top]
         total, j, cut, left = totals[top], -1, 0, 0j
         if depth < max_depth and total.imag >= 2 * least_weight:
-            j, cut, left = _best_split(histograms[top], total, penalty, least_weight)
+            j, cut, left = _best_split(histograms[top], total, penalty, least_weight, scratch)
         if j < 0:
             step = np.float32(-total.real / (total.imag + penalty)) * np.float32(rate)
             for members in (rows[start:stop], tests[first:last]):
@@ -85,9 +103,7 @@ def _grow(
         top += 1
         if depth + 1 < max_depth:  # sum the smaller child; the larger is what remains
             _fill(histograms[top], rows[stack[top, 0] : stack[top, 1]], bins, slopes)
-            for j in range(histograms.shape[1]):
-                for b in range(histograms.shape[2]):
-                    histograms[top - 1, j, b] -= histograms[top, j, b]
+            _subtract(histograms[top - 1], histograms[top])
 
 
 @kernel
@@ -107,9 +123,11 @@ def boosted_margins(
     (n_rows, q), n, slots = bins.shape, len(y), settings[0] + 2
     margins, slopes = np.full(n_rows, start, np.float32), np.empty(n, np.complex128)
     everyone = np.arange(n_rows).astype(np.uint32)
-    histograms = np.empty((slots, q, np.int64(bins.max()) + 1), np.complex128)
+    n_bins = np.int64(bins.max()) + 1
+    histograms = np.empty((slots, q, n_bins), np.complex128)
+    scratch = (np.empty(n_bins), np.empty(n_bins), np.empty(n_bins, np.float32))
     stack, totals = np.empty((slots, 5), np.int64), np.empty(slots, np.complex128)
-    work = (everyone[:n], everyone[n:], histograms, stack, totals)
+    work = (everyone[:n], everyone[n:], histograms, stack, totals, scratch)
     for _ in range(n_trees):
         for row in range(n):
             p = _ONE / (np.exp(-margins[row]) + _ONE)

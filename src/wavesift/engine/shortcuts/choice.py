@@ -25,7 +25,7 @@ _SHORTCUTS: dict[tuple[str, str], Any] = {
 }
 _TRIAL_COLUMNS = 6
 _MOST_CELLS = 50_000_000  # each fold keeps its own copy of the data
-_TOLERANCE = 0.01  # libsvm stops within 0.001 of its optimum; the trees agree exactly
+_TOLERANCE = 0.01  # an SVM is solved only to within about 0.001; the trees agree exactly
 
 
 class PlainFold:

@@ -3,17 +3,17 @@
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.base import clone
+from sklearn.utils.class_weight import compute_sample_weight
 
 from wavesift.engine.gaussian import gaussian_kernel, kernel_gamma
+from wavesift.engine.kernels.svm import solve_dual
 from wavesift.engine.shortcuts.base import changes_only
 
-_LARGEST_GRAM = 7000  # rows; the matrix then takes 400 MB
+_LARGEST_GRAM = 10_000  # rows; the matrix then takes 400 MB
 
 
 class SVCFold:
-    """Hands SVC a kernel matrix made by BLAS, which libsvm would fill one cell at a time."""
+    """Solves SVC's problem on a kernel matrix made by BLAS; libsvm fills it a cell at a time."""
 
     @staticmethod
     def accepts(estimator: Any, n_rows: int) -> bool:
@@ -21,20 +21,19 @@ class SVCFold:
         return n_rows <= _LARGEST_GRAM and changes_only(estimator, allowed)
 
     def __init__(self, estimator: Any, train: np.ndarray, y: np.ndarray, test: np.ndarray) -> None:
-        order = np.argsort(
-            y, kind="stable"
-        )  # libsvm's own order, so it reads rows straight through
-        self._train, self._y, self._test = train[order], y[order], test
-        self._gamma = estimator.gamma
-        self._solver = clone(estimator).set_params(kernel="precomputed", gamma=1.0)
+        # With libsvm's order and signs, the solver takes the same steps and stops at the same place.
+        order = np.argsort(y, kind="stable")
+        costs = estimator.C * compute_sample_weight(estimator.class_weight, y)
+        self._bounds = np.where(y, -costs, costs)[order]
+        self._train, self._test, self._estimator = train[order], test, estimator
 
     def __call__(self, columns: np.ndarray) -> np.ndarray:
         train = self._train[:, columns]
-        gamma = kernel_gamma(self._gamma, train)
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            model = clone(self._solver).fit(gaussian_kernel(train, train, gamma), self._y)
-        similarity = gaussian_kernel(self._test[:, columns], train[model.support_], gamma)
-        return np.asarray(similarity @ model.dual_coef_[0] + model.intercept_[0])
+        gamma = kernel_gamma(self._estimator.gamma, train)
+        gram = gaussian_kernel(train, train, gamma, np.float32)
+        weights, offset = solve_dual(gram, self._bounds, float(self._estimator.tol))
+        similarity = gaussian_kernel(self._test[:, columns], train[weights != 0], gamma)
+        return np.asarray(-(similarity @ weights[weights != 0] + offset))
 
 
 class LandmarkFold:

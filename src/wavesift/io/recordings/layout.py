@@ -121,7 +121,8 @@ def _find_data(grid: Grid) -> tuple[int, list[int]]:
     start = next((i for i in range(len(fits)) if all(fits[i : i + 3])), None)
     if start is None or not filled:
         raise InputError(f"{grid.origin}: found no column of samples. Is it a pulse recording?")
-    return start, filled
+    no_units = 0 < start < len(fits) - 1 and set(grid.head[start].cells) == {"-"}
+    return start + (no_units and grid.head[start + 1].has_number), filled
 
 
 def _could_be_header(row: Row) -> bool:

@@ -125,11 +125,16 @@ def measure(
     shared = (recordings, markers, length, cleaning)
     parts = run_tasks(_measure_one, tasks, *shared, n_jobs=n_jobs, label="Finding beats")
     starts = np.cumsum([0] + [len(part.trials) for part in parts])
-    epochs = [p.epochs.set_axis(p.epochs.index + s) for p, s in zip(parts, starts, strict=False)]
+    epochs = pd.concat(
+        [p.epochs.set_axis(p.epochs.index + s) for p, s in zip(parts, starts, strict=False)]
+    )
+    if trials is not None:  # back from the order of the recordings to that of the table
+        positions = np.argsort(pd.factorize(trials["recording"])[0], kind="stable")
+        epochs = epochs.set_axis(positions[epochs.index]).sort_index(kind="stable")
     told = trials.attrs if trials is not None else {"notes": (), "inputs": ()}
     return Measured(
-        pd.concat([part.trials for part in parts]),
-        pd.concat(epochs),
+        pd.concat([part.trials for part in parts]) if trials is None else trials,
+        epochs,
         [*told["inputs"], *dict.fromkeys(file for part in parts for file in part.sources)],
         [*told["notes"], *_condensed([note for part in parts for note in part.notes])],
     )

@@ -87,7 +87,7 @@ def _run_task(task: tuple[str, int | None], design: Design) -> dict[str, Any]:
     train, test = design.splits()[fold]
     X = Scaling.fit(design.X[train]).transform(design.X)
     records = select(name, X[train], design.y[train], design.splits(train), design)
-    mask = records[best_size(records)][0]
+    mask = choose(records, design.y[train], design)
     return {"selected": _names(mask), "scores": _held_out(name, X, mask, train, test, design)}
 
 
@@ -95,7 +95,7 @@ def _final_task(name: str, design: Design) -> dict[str, Any]:
     scaling = Scaling.fit(design.X, clip_outliers=design.protocol == "nested")
     X, y, splits = scaling.transform(design.X), design.y, design.splits()
     records = select(name, X, y, splits, design)
-    mask = records[best_size(records)][0]
+    mask = choose(records, y, design)
     model = make_classifier(name, y, design.seed).fit(X[:, mask], y)
     reported = splits if design.protocol == "paper" else []
     return {
@@ -119,6 +119,18 @@ def select(name: str, X: np.ndarray, y: np.ndarray, splits: Any, design: Design)
         own = make_scorer(name, X, y, splits, search="exhaustive", **settings)
         return {size: (mask, own.loss(mask)) for size, (mask, _) in records.items()}
     return records
+
+
+def choose(records: Records, y: np.ndarray, design: Design) -> np.ndarray:
+    """The subset to keep: in the paper the one of least error, else the smallest nearly as good.
+
+    The least of many noisy errors tends to belong to a subset padded with features that help by
+    chance. Giving up half a standard error sheds most of them, and predicts new people as well.
+    """
+    least = min(loss for _, loss in records.values())
+    standard_error = np.sqrt(least * (1 - least) * np.sum(1 / np.bincount(y))) / 2
+    slack = 0.0 if design.protocol == "paper" else standard_error / 2
+    return records[best_size(records, slack)][0]
 
 
 def _held_out(

@@ -172,8 +172,9 @@ _PAPER = (
 _NESTED = (
     f"Performance was estimated by {N_FOLDS['nested']}-fold cross-validation that held out whole "
     "people. Within each training set, features were clipped at 3 median absolute deviations from "
-    "the median (Leys et al., 2013), scaled to [-1, 1], and selected for the least balanced error "
-    "in an inner cross-validation that also held out whole people. Both classes had equal weight. "
+    "the median (Leys et al., 2013), scaled to [-1, 1], and selected by their balanced error in "
+    "an inner cross-validation that also held out whole people; the smallest subset within half a "
+    "standard error of the least error was kept. Both classes had equal weight. "
     "Figures pool the held-out predictions; 95% intervals are bootstrap percentiles over people, "
     "widened for the number of people. The listed features come from the same search on all epochs."
 )
