@@ -48,6 +48,7 @@ class ComponentScorer(Scorer):
         fewest = int(self.folds.train.sum(axis=1).min())
         self.max_components = max(1, min(int(max_components), X.shape[1], fewest - 1))
         self.responses, self._y_means, self._y_power = normalised(table)
+        self.unit = float(np.ldexp(1.0, self._y_power))
         self.data, self._x_means, self._x_power = normalised(X, out=self._room_for(X))
 
     def _room_for(self, X: np.ndarray) -> np.ndarray | None:
@@ -110,6 +111,17 @@ class ComponentScorer(Scorer):
     def regression(self, columns: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray]:
         """Coefficients (responses, columns) and intercepts, in the user's units."""
         return self.in_user_units(self.coefficients(columns, components), columns)
+
+    def preprocessed(
+        self, train: np.ndarray, scale: bool | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """All rows of X and y, centred on the training rows, and X autoscaled on them if asked."""
+        rows = self.data[train]
+        X = self.data - rows.mean(axis=0)
+        if self.scale if scale is None else scale:
+            spread = rows.std(axis=0, ddof=1)
+            X /= np.where(spread > 1e-14, spread, np.inf)
+        return X, self.responses - self.responses[train].mean(axis=0)
 
     def held_out(self, columns: np.ndarray, components: int) -> np.ndarray:
         """Each row's responses as predicted by the folds that test on it (of the first 200)."""

@@ -70,7 +70,7 @@ class PLSScorer(ComponentScorer):
             raise InputError(f"There is no form '{form}'. {suggest(str(form), FORMS)}")
         super().__init__(X, y, max_components, cv, groups, scale, rule)
         self._engine = self._engine._replace(
-            unit=float(np.ldexp(1.0, self._y_power)),
+            unit=self.unit,
             tolerance=float(tolerance),
             fit_address=fit_address(),
             rule=RULES[rule],
@@ -105,7 +105,7 @@ class PLSScorer(ComponentScorer):
         return int(self._engine.tally[EVALUATIONS]) + self._uncached
 
     def score(self, masks: np.ndarray) -> np.ndarray:
-        return np.asarray(self._losses(self._as_masks(masks))[:, 0] * self._engine.unit)
+        return np.asarray(self._losses(self._as_masks(masks))[:, 0] * self.unit)
 
     def _evaluate(self, masks: np.ndarray) -> np.ndarray:
         return self.score(masks)

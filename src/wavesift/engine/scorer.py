@@ -20,7 +20,11 @@ class Scorer(ABC):
         The number of columns.
     n_evaluations : int
         Subsets scored so far, cache hits apart.
+    unit : float
+        The size of one unit of `fold_errors`' residuals, in the units of y.
     """
+
+    unit = 1.0
 
     def __init__(self, n_features: int) -> None:
         self.n_features = n_features

@@ -1,6 +1,6 @@
 """The base of every selector. A method supplies `_search`."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -166,7 +166,7 @@ class Selector(SelectorMixin, BaseEstimator):
         for name, (low, high) in (shared | self.bounds).items():
             value = getattr(self, name)
             kind = Integral if isinstance(low, int) else Real
-            if value is None and getattr(type(self), name) is None:
+            if value is None and self._optional(name):
                 continue
             if isinstance(value, bool) or not (isinstance(value, kind) and low <= value <= high):
                 what = "a whole number" if kind is Integral else "a number"
@@ -176,7 +176,7 @@ class Selector(SelectorMixin, BaseEstimator):
             {"task": ("auto", "regression", "classification")} | self.choices
         ).items():
             value = getattr(self, name)
-            if value not in words and not (value is None and getattr(type(self), name) is None):
+            if value not in words and not (value is None and self._optional(name)):
                 raise InputError(f"{name} cannot be {value!r}. {suggest(str(value), words)}")
         if self.needs_coefficients and not isinstance(self.final_model(), ComponentModel):
             raise InputError(
@@ -184,6 +184,9 @@ class Selector(SelectorMixin, BaseEstimator):
                 f"{type(self.estimator).__name__} does not have. Use the model pls or pcr, or a "
                 "method that needs only errors, such as forward-ipls, ivissa or ga-pls."
             )
+
+    def _optional(self, name: str) -> bool:
+        return any(f.name == name and "None" in str(f.type) for f in fields(self))  # type: ignore[arg-type]
 
     def _pose(self, X: Any, y: Any, groups: Any, axis: Any) -> Problem:
         self.check_settings()

@@ -89,19 +89,27 @@ class Problem:
         """The component count that the whole spectrum calls for, if the model has components."""
         return self.linear.components(self.everything) if self.has_components else None
 
-    def new_scorer(self, cv: Any = None, cap: int | None = None, rule: str | None = None) -> Any:
-        """A scorer with other folds, another cap on components or another rule."""
+    def new_scorer(
+        self,
+        cv: Any = None,
+        cap: int | None = None,
+        rule: str | None = None,
+        scale: bool | None = None,
+    ) -> Any:
+        """A scorer with other folds or, for a model with components, other settings."""
         cv, model = self.cv if cv is None else cv, self.model
         if self.has_components:
-            fixed = model.n_components is not None
             arguments = (
                 self.X,
                 self.responses,
                 cap or model.n_components or model.max_components,
                 cv,
             )
-            options = {"groups": self.groups, "scale": model.scale}
-            options["rule"] = "fixed" if fixed else rule or model.rule
+            options = {
+                "groups": self.groups,
+                "scale": model.scale if scale is None else scale,
+                "rule": "fixed" if model.n_components else rule or model.rule,
+            }
             scorer: Scorer = (
                 PCRScorer(*arguments, **options)
                 if isinstance(model, PCR)
