@@ -21,7 +21,7 @@ class SVCFold:
         return n_rows <= _LARGEST_GRAM and changes_only(estimator, allowed)
 
     def __init__(self, estimator: Any, train: np.ndarray, y: np.ndarray, test: np.ndarray) -> None:
-        # With libsvm's order and signs, the solver takes the same steps and stops at the same place.
+        # With libsvm's order and signs, the solver takes libsvm's steps.
         order = np.argsort(y, kind="stable")
         costs = estimator.C * compute_sample_weight(estimator.class_weight, y)
         self._bounds = np.where(y, -costs, costs)[order]

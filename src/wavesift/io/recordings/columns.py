@@ -139,6 +139,8 @@ def _without_empty_lines(
             f"{layout.grid.place(layout.skip + 1 + stray[0])}: this and {len(stray) - 1} later "
             "lines are empty, and may or may not be lost samples. Remove them, or write NaN there."
         )
+    if len(stray):
+        layout.grid.notes.append(f"{layout.path}: skipped empty lines between the samples.")
     if gap.any():
         layout.grid.notes.append(f"{layout.path}: runs of empty lines were read as gaps.")
     return signal[~is_empty]

@@ -10,8 +10,6 @@ from wavesift.ppg.simulate import EFFECTS, simulate_study
 from wavesift.studies.ppg.result import PPGResult
 from wavesift.studies.ppg.study import ppg_study
 
-_EXAMPLE = {"n_people": 6, "n_trials": 40, "rate": 100}
-
 
 def simulated_study(
     n_people: int, n_trials: int, rate: float, effect: float, random_state: int, **settings: Any
@@ -32,8 +30,10 @@ def simulated_study(
 
 
 def write_example(folder: Path, random_state: int) -> None:
-    """Write a small study of other simulated people, to try the commands on."""
-    study = simulate_study(**_EXAMPLE, random_state=random_state + 1)
+    """Write a small study of other simulated people, with an effect strong enough for so few."""
+    study = simulate_study(
+        n_people=6, n_trials=40, rate=100, effect=2, random_state=random_state + 1
+    )
     files = {folder / "events.csv": csv_text(study.events)}
     for name, recording in study.recordings.items():
         samples = "\n".join(map(str, np.round(recording.signal, 4).tolist()))
