@@ -13,7 +13,7 @@ def gaussian_kernel(
     a, b = (np.sqrt(2 * gamma) * (part - middle) for part in (rows, centres))
     a = np.column_stack([a, -0.5 * (a * a).sum(axis=1), np.ones(len(a))])
     b = np.vstack([b.T, np.ones(len(b)), -0.5 * (b * b).sum(axis=1)])
-    out = np.empty((len(rows), len(centres)), dtype)
+    out: np.ndarray = np.empty((len(rows), len(centres)), dtype)
     step = max(16, _BLOCK_CELLS // len(centres))
     for start in range(0, len(rows), step):
         block = a[start : start + step] @ b
