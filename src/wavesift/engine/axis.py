@@ -36,7 +36,7 @@ def intervals(mask: np.ndarray, axis: np.ndarray) -> list[tuple[float, float]]:
     return sorted((min(pair), max(pair)) for pair in ends)
 
 
-def locate(wanted: np.ndarray, axis: np.ndarray, tolerance: float = 0.0) -> np.ndarray:
+def locate(wanted: np.ndarray, axis: np.ndarray, tolerance: float | np.ndarray = 0.0) -> np.ndarray:
     """The column of `axis` that holds each wanted value, or -1 where none does."""
     order = np.argsort(axis)
     ordered = axis[order]

@@ -1,4 +1,4 @@
-"""Independent tasks, run on threads or on whatever joblib backend is active."""
+"""Independent tasks, run on threads or, inside a joblib Dask context, on the cluster."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +10,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
 from wavesift import progress
+from wavesift.engine.cluster import active_client, on_cluster
 
 Outcome = TypeVar("Outcome")
 
@@ -73,7 +74,13 @@ def run_tasks(
     if len(pending) < len(tasks):
         progress.announce(f"Resuming: {len(tasks) - len(pending)} of {len(tasks)} tasks are done.")
     with progress.track(label, len(pending)) as advance:
-        if effective_n_jobs(n_jobs) == 1:
+        client = active_client() if pending and n_jobs != 1 else None
+        finished: Iterator[Any]
+        if client is not None:
+            finished = on_cluster(
+                client, _run_one, [(function, i, tasks[i]) for i in pending], shared
+            )
+        elif not pending or n_jobs == 1 or effective_n_jobs(n_jobs) == 1:
             finished = (_run_one(function, i, tasks[i], *shared) for i in pending)
         else:
             pool = Parallel(n_jobs, prefer="threads", return_as="generator_unordered", batch_size=1)

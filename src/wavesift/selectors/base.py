@@ -12,11 +12,14 @@ from sklearn.utils.validation import check_is_fitted
 from wavesift.engine import inputs
 from wavesift.engine.axis import intervals
 from wavesift.engine.groups import group_codes, identical_rows
+from wavesift.engine.kernels.rules import RULES
 from wavesift.engine.models import PCR, PLS, PLSDA, ComponentModel, settings
 from wavesift.engine.parallel import single_threaded_blas
 from wavesift.errors import InputError, suggest
 from wavesift.selectors.problem import Problem
 from wavesift.selectors.pruning import shrink
+
+_SHARED_CHOICES = {"task": ("auto", "regression", "classification"), "rule": tuple(RULES)}
 
 
 @dataclass
@@ -84,6 +87,8 @@ class Selector(SelectorMixin, BaseEstimator):
     needs_coefficients: ClassVar[bool] = False
     #: Whether the seed can change the selection.
     stochastic: ClassVar[bool] = True
+    #: Whether `n_jobs` spreads the search over threads.
+    parallel: ClassVar[bool] = False
     #: The least and the greatest value of each numeric setting.
     bounds: ClassVar[dict[str, tuple[float, float]]] = {}
     #: The values of each setting that is a word.
@@ -120,7 +125,7 @@ class Selector(SelectorMixin, BaseEstimator):
         axis : array-like of shape (p,), optional
             The position of each column.
         """
-        problem = self._pose(X, y, groups, axis)
+        problem = self.pose(X, y, groups, axis)
         with single_threaded_blas():
             found = self._search(problem)
             if not found.mask.any():
@@ -153,6 +158,23 @@ class Selector(SelectorMixin, BaseEstimator):
         kind = PLSDA if classes else PCR if isinstance(model, PCR) else PLS
         return kind(self.max_components, **options)
 
+    def fit_model(self, selected: np.ndarray, y: np.ndarray, groups: Any = None) -> Any:
+        """The final model, fitted on the selected columns of the rows that `fit` was given."""
+        if hasattr(self, "model_"):
+            return self.model_
+        model = self.final_model(self._classes is not None)
+        return (
+            model.fit(selected, y, groups)
+            if isinstance(model, ComponentModel)
+            else model.fit(selected, y)
+        )
+
+    def shrunk(
+        self, X: np.ndarray, y: np.ndarray, groups: Any, sizes: list[int]
+    ) -> list[np.ndarray]:
+        """The fitted selection cut down to each of `sizes`, on the data that `fit` was given."""
+        return shrink(clone(self).pose(X, y, groups), self.support_, self.scores_, sizes)
+
     def is_classification(self, y: np.ndarray) -> bool:
         """Whether this selector takes `y` as classes."""
         if self.task == "auto":
@@ -172,12 +194,15 @@ class Selector(SelectorMixin, BaseEstimator):
                 what = "a whole number" if kind is Integral else "a number"
                 span = f"from {low:g}" + (f" to {high:g}" if high < np.inf else "")
                 raise InputError(f"{name} must be {what} {span}; found {value!r}.")
-        for name, words in (
-            {"task": ("auto", "regression", "classification")} | self.choices
-        ).items():
+        for name, words in (_SHARED_CHOICES | self.choices).items():
             value = getattr(self, name)
             if value not in words and not (value is None and self._optional(name)):
                 raise InputError(f"{name} cannot be {value!r}. {suggest(str(value), words)}")
+        for switch in (f.name for f in fields(self) if f.type is bool):  # type: ignore[arg-type]
+            if not isinstance(getattr(self, switch), bool | np.bool_):
+                raise InputError(
+                    f"{switch} must be true or false; found {getattr(self, switch)!r}."
+                )
         if self.needs_coefficients and not isinstance(self.final_model(), ComponentModel):
             raise InputError(
                 f"{type(self).__name__} ranks variables by PLS or PCR coefficients, which "
@@ -188,7 +213,8 @@ class Selector(SelectorMixin, BaseEstimator):
     def _optional(self, name: str) -> bool:
         return any(f.name == name and "None" in str(f.type) for f in fields(self))  # type: ignore[arg-type]
 
-    def _pose(self, X: Any, y: Any, groups: Any, axis: Any) -> Problem:
+    def pose(self, X: Any, y: Any, groups: Any = None, axis: Any = None) -> Problem:
+        """Check the arguments of `fit`, and turn them into what a search is given."""
         self.check_settings()
         X, y = inputs.training_data(self, X, y)
         n_classes = 0

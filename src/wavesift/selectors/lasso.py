@@ -117,7 +117,7 @@ def _soft(values: np.ndarray, threshold: float) -> np.ndarray:
 def _solve_dual(
     X: np.ndarray, y: np.ndarray, residual: np.ndarray, l1: float, l2: float
 ) -> np.ndarray:
-    """Minimise |r - y|^2 + |soft(X'r, l1)|^2 / l2, whose minimiser is the elastic net's residual."""
+    """The elastic net's residual r, which minimises |r - y|^2 + |soft(X'r, l1)|^2 / l2."""
 
     def cost(r: np.ndarray, pull: np.ndarray) -> float:
         return float(r @ (r - 2 * y) + np.sum(_soft(pull, l1) ** 2) / l2)

@@ -80,6 +80,7 @@ class MonteCarloGA(Selector):
         and `convergence` and `best_by_generation` follow the first accepted run.
     """
 
+    parallel: ClassVar[bool] = True
     bounds: ClassVar[dict[str, tuple[float, float]]] = {
         **dict.fromkeys(["n_runs", "n_generations", "patience"], (1, np.inf)),
         **dict.fromkeys(["population", "n_resamples"], (2, 10**4)),

@@ -81,6 +81,11 @@ class Spectra:
         """Where a row stands in the user's files, such as "corn.csv, line 12"."""
         return self.places[row] if self.places else f"{self.origin}, row {row + 1}"
 
+    def to_frame(self) -> pd.DataFrame:
+        """One table, as `read_spectra` reads it: the other columns, then the spectra."""
+        names = [f"{value:.10g} {self.unit}".strip() for value in self.axis]
+        return pd.concat([self.samples, pd.DataFrame(self.values, columns=names)], axis=1)
+
     def take(self, rows: np.ndarray) -> Self:
         """The spectra of some rows, given as indices or as a mask."""
         rows = np.arange(len(self))[rows]

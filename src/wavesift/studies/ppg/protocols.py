@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 from wavesift.engine.folds import make_folds
 from wavesift.engine.parallel import run_tasks
 from wavesift.engine.shortcuts.base import own_margins
+from wavesift.io.journal import Journal
 from wavesift.ppg.classifiers import make_classifier
 from wavesift.ppg.features import FEATURES
 from wavesift.ppg.model import Classifier
@@ -72,7 +73,7 @@ def evaluate(
     """Run the design's protocol for each classifier. `folder` keeps the finished tasks."""
     outer = range(len(design.splits())) if design.protocol == "nested" else ()
     tasks = [(name, fold) for name in _SLOWEST_FIRST if name in names for fold in (None, *outer)]
-    journal = None
+    journal = Journal(folder, tasks, design) if folder else None
     label = "Selecting features"
     found = run_tasks(_run_task, tasks, design, n_jobs=n_jobs, label=label, journal=journal)
     done = dict(zip(tasks, found, strict=True))

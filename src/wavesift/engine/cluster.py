@@ -1,0 +1,81 @@
+"""Running tasks on a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+import joblib
+
+from wavesift import __version__
+from wavesift.errors import InputError
+from wavesift.lazy import require
+
+_CONNECT_SECONDS, _WORKER_SECONDS = 6, 30
+
+
+def active_client() -> Any | None:
+    """The client of the joblib Dask context that this thread is in, if any."""
+    return getattr(joblib.parallel.get_active_backend()[0], "client", None)
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """Send the tasks of this thread to the scheduler at `address`."""
+    distributed = require("distributed", "cluster", "--scheduler")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address} ({error}). Start one with "
+            "`dask scheduler`, and give the address that it prints."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            found = set(client.run(version, "wavesift").values())
+        except TimeoutError as error:
+            raise InputError(
+                f"The scheduler at {address} has no workers. Start some: dask worker {address}"
+            ) from error
+        except ImportError:
+            found = {"none"}
+        if found != {__version__}:
+            raise InputError(
+                f"Every worker needs wavesift {__version__}; found {', '.join(sorted(found))}."
+            )
+        with joblib.parallel_config(backend="dask"):
+            yield
+
+
+def _call(function: Callable[..., Any], arguments: "_Parcel", shared: "_Parcel") -> Any:
+    return function(*arguments.content, *shared.content)
+
+
+class _Parcel:
+    """Keeps Dask from looking inside what it carries."""
+
+    def __init__(self, content: tuple[Any, ...]) -> None:
+        self.content = content
+
+
+def on_cluster(
+    client: Any,
+    function: Callable[..., Any],
+    calls: Sequence[tuple[Any, ...]],
+    shared: tuple[Any, ...],
+) -> Iterator[Any]:
+    """Yield `function(*call, *shared)` for each call, as they finish.
+
+    Every worker gets a copy of `shared`, so the loss of one costs only its running tasks.
+    joblib's own backend keeps one copy, and fails if that worker dies.
+    """
+    from distributed import as_completed
+
+    data = client.scatter(_Parcel(shared), broadcast=True, hash=False)
+    futures = [client.submit(_call, function, _Parcel(call), data, pure=False) for call in calls]
+    try:
+        for _, outcome in as_completed(futures, with_results=True, loop=client.loop):
+            yield outcome
+    finally:
+        client.cancel([data, *futures])

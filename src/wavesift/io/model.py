@@ -1,0 +1,127 @@
+"""model.json: a calibration as plain data. Loading one runs no code from it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wavesift import __version__
+from wavesift.engine.axis import locate
+from wavesift.errors import InputError
+from wavesift.io.output import json_text, write_files
+from wavesift.spectra.model import Model
+from wavesift.spectra.predictors import PREDICTORS, finite_array, predictor_from
+from wavesift.spectra.preprocess import FittedChain
+from wavesift.spectra.screening import Screen
+
+FORMAT, FORMAT_VERSION = "wavesift-model", 1
+
+
+def model_text(model: Model) -> str:
+    """The content of a model's file."""
+    kind = next(name for name, kind in PREDICTORS.items() if isinstance(model.predictor, kind))
+    return json_text(
+        {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "wavesift": __version__,
+            **{name: getattr(model, name) for name in ("target", "method", "unit", "quantity")},
+            "classes": model.classes,
+            "intervals": model.intervals,
+            "selected": model.selected,
+            "kind": kind,
+            **vars(model.predictor),
+            "half_width": model.half_width,
+            "preprocessing": model.chain.to_data(),
+            "axis": model.axis,
+            "screens": {name: vars(screen) for name, screen in model.screens.items()},
+        }
+    )
+
+
+def save_model(model: Model, path: str | Path) -> None:
+    """Write a model to a JSON file, whole or not at all."""
+    write_files({Path(path): model_text(model)})
+
+
+def load_model(path: str | Path) -> Model:
+    """Read a model that `select`, `compare` or `design` saved.
+
+    Parameters
+    ----------
+    path : str or Path
+        A `model.json`, or the folder that holds it.
+    """
+    path = Path(path)
+    path = path / "model.json" if path.is_dir() else path
+    try:
+        data = json.loads(path.read_bytes())
+        _check_format(data)
+        return _restore(data)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Give the model.json of a study.") from error
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise InputError(
+            f"{path}: this model cannot be used: {cause}. Give an unedited model.json, or run the "
+            "study again."
+        ) from error
+
+
+def _check_format(data: Any) -> None:
+    found = data.get("format") if isinstance(data, dict) else None
+    if found != FORMAT:
+        pulse = "; for a pulse model, use `wavesift ppg predict`" if "ppg" in str(found) else ""
+        raise ValueError(f"it is not a wavesift model for spectra{pulse}")
+    if data["format_version"] != FORMAT_VERSION:
+        raise ValueError(
+            f"its format version is {data['format_version']!r}, and this wavesift reads "
+            f"{FORMAT_VERSION}, so a newer wavesift may be needed"
+        )
+
+
+def _restore(data: dict[str, Any]) -> Model:
+    axis, selected = (finite_array(data[name], name) for name in ("axis", "selected"))
+    steps = np.diff(axis)
+    if axis.ndim != 1 or not ((steps > 0).all() or (steps < 0).all()):
+        raise ValueError("the axis is out of order")
+    columns = locate(selected, axis)
+    if not selected.size or columns.min() < 0 or (np.diff(columns) <= 0).any():
+        raise ValueError("the selected values do not follow the axis")
+    classes = tuple(map(str, data["classes"]))
+    model = Model(
+        **{name: str(data[name]) for name in ("target", "method", "unit", "quantity")},
+        axis=axis,
+        mask=np.isin(np.arange(len(axis)), columns),
+        chain=FittedChain.from_data(data["preprocessing"]),
+        predictor=predictor_from(data),
+        classes=classes,
+        half_width=None if classes else abs(float(finite_array(data["half_width"], "half_width"))),
+        screens={name: _screen(fields) for name, fields in data["screens"].items()},
+    )
+    _check_sizes(model)
+    return model
+
+
+def _screen(data: dict[str, Any]) -> Screen:
+    fields: dict[str, Any] = {
+        name: finite_array(data[name], name) for name in Screen.__dataclass_fields__
+    }
+    if min(fields["unit"], fields["spreads"].min(), fields["limits"].min()) <= 0:
+        raise ValueError("an outlier limit is not positive")
+    return Screen(**fields | {"unit": float(fields["unit"])})
+
+
+def _check_sizes(model: Model) -> None:
+    """Try each part on a blank spectrum, so that a mismatch shows now and not in use."""
+    blank = np.zeros((2, model.selected.size))
+    try:
+        fits = model.predictor(blank).shape == ((2, len(model.classes)) if model.classes else (2,))
+        fits &= model.screens["selected"].ratios(blank).shape == (2, 2)
+        if "spectrum" in model.screens:
+            model.screens["spectrum"].ratios(np.zeros((2, model.axis.size)))
+    except (ValueError, IndexError):
+        fits = False
+    if not fits or model.chain.bounds[-1] != model.axis.size:
+        raise ValueError("its coefficients, limits and wavelengths do not match in number")

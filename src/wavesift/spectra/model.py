@@ -1,0 +1,180 @@
+"""A calibration that is ready to predict. It needs neither scikit-learn nor Numba."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wavesift.engine.axis import gap_starts, intervals, locate
+from wavesift.errors import InputError, listing
+from wavesift.spectra.data import Spectra
+from wavesift.spectra.predictors import Predictor
+from wavesift.spectra.preprocess import FittedChain
+from wavesift.spectra.screening import Screen
+
+#: Axis values match when they differ by less than this share of the step.
+_SAME_POINT = 1e-3
+#: Interpolation may bridge a step up to this many times the calibration's own.
+_WIDEST_BRIDGE = 1.5
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model:
+    """What `select` leaves, and `load_model` returns.
+
+    Attributes
+    ----------
+    target : str
+        The name of what is predicted.
+    axis : ndarray of shape (p,)
+        The axis of the calibration, in `unit`.
+    mask : ndarray of shape (p,)
+        The selected columns.
+    classes : tuple of str
+        The classes, or empty for a number.
+    half_width : float or None
+        Half the width of the 95% prediction interval.
+    screens : dict of str to Screen
+        Outlier limits for the "selected" variables and for the whole "spectrum".
+    """
+
+    target: str
+    method: str
+    axis: np.ndarray
+    unit: str
+    quantity: str
+    mask: np.ndarray
+    chain: FittedChain
+    predictor: Predictor
+    classes: tuple[str, ...]
+    half_width: float | None
+    screens: dict[str, Screen]
+
+    def __repr__(self) -> str:
+        return f"Model({self.target!r} from {self.mask.sum()} of {self.axis.size} variables)"
+
+    @property
+    def selected(self) -> np.ndarray:
+        """The axis values that the model uses."""
+        return np.asarray(self.axis[self.mask])
+
+    @property
+    def intervals(self) -> list[tuple[float, float]]:
+        """The selection as (low, high) axis values."""
+        return intervals(self.mask, self.axis)
+
+    def predict(self, data: Any) -> np.ndarray:
+        """Predict each spectrum.
+
+        Parameters
+        ----------
+        data : Spectra, DataFrame or ndarray
+            Columns are matched by axis value. A bare array must have the calibration's columns.
+        """
+        return self._predict(self._prepare(self._as_spectra(data))[0][:, self.mask])
+
+    def predict_table(self, data: Any) -> pd.DataFrame:
+        """Predict each spectrum, with a 95% interval and an outlier flag.
+
+        Returns
+        -------
+        DataFrame
+            `sample`, `prediction`, `lower`, `upper` and `outlier` (0 or 1). Its `attrs["notes"]`
+            say how the spectra were matched to the model.
+        """
+        spectra = self._as_spectra(data)
+        values, complete, notes = self._prepare(spectra)
+        predicted = self._predict(values[:, self.mask])
+        worst = self.screens["selected"].ratios(values[:, self.mask]).max(axis=1)
+        if "spectrum" in self.screens and complete:
+            worst = np.maximum(worst, self.screens["spectrum"].ratios(values).max(axis=1))
+        elif "spectrum" in self.screens:
+            notes.append(
+                "Outliers were judged on the selected variables alone, as others are missing."
+            )
+        table = pd.DataFrame({"sample": spectra.names, "prediction": predicted})
+        for name, sign in (("lower", -1), ("upper", 1)):
+            table[name] = np.nan if self.half_width is None else predicted + sign * self.half_width
+        table["outlier"] = (~(worst <= 1)).astype(int)
+        table.attrs["notes"] = notes
+        return table
+
+    def _predict(self, selected: np.ndarray) -> np.ndarray:
+        output = self.predictor(selected)
+        return np.array(self.classes)[output.argmax(axis=1)] if self.classes else output
+
+    def _as_spectra(self, data: Any) -> Spectra:
+        if isinstance(data, Spectra):
+            return data
+        if isinstance(data, pd.DataFrame):
+            axis = pd.to_numeric(data.columns.to_series(), errors="coerce").to_numpy(dtype=float)
+            known = np.isfinite(axis)
+            values, axis = data.loc[:, known].to_numpy(dtype=float), axis[known]
+            samples = data.loc[:, ~known].reset_index(drop=True)
+        else:
+            values, axis, samples = (
+                np.atleast_2d(np.asarray(data, dtype=float)),
+                self.axis,
+                pd.DataFrame(),
+            )
+        if values.shape[1:] != axis.shape or not axis.size:
+            raise InputError(
+                f"Found {values.shape[-1]} columns of spectra. Give the calibration's "
+                f"{self.axis.size}, or a DataFrame with axis values as column names."
+            )
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values))[0]
+            raise InputError(f"Row {row} has no reading at {axis[column]:g}. Leave that row out.")
+        return Spectra(values, axis, samples=samples)
+
+    def _prepare(self, spectra: Spectra) -> tuple[np.ndarray, bool, list[str]]:
+        """The preprocessed values on the model's axis, whether none was missing, and notes."""
+        for name in ("unit", "quantity"):
+            ours, theirs = getattr(self, name), getattr(spectra, name)
+            if ours and theirs and ours != theirs:
+                raise InputError(
+                    f"{spectra.origin} is in {theirs}, but the model was calibrated in {ours}. "
+                    "Export the spectra as the calibration's were."
+                )
+        values, present, interpolated = regrid(spectra, self.axis)
+        missing = self.axis[self.chain.needs(self.mask) & ~present]
+        if missing.size:
+            raise InputError(
+                f"{spectra.origin} has no reading at {listing(f'{v:g}' for v in missing)} "
+                f"{self.unit}".rstrip()
+                + ", which the model needs. Export the spectra with the calibration's range and step."
+            )
+        notes = ["The spectra were interpolated onto the model's axis."] if interpolated else []
+        ready = replace(spectra, values=values, axis=self.axis)
+        return self.chain.transform(ready), bool(present.all()), notes
+
+
+def regrid(spectra: Spectra, axis: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The spectra at the points of `axis`: (values, which points are present, any interpolated).
+
+    A point between two close neighbours is interpolated. One that is missing holds 0.5, which
+    no preprocessing step objects to.
+    """
+    if np.array_equal(spectra.axis, axis):
+        return spectra.values, np.ones(len(axis), dtype=bool), False
+    steps = _steps(axis)
+    exact = locate(axis, spectra.axis, _SAME_POINT * steps)
+    values, present = spectra.values[:, exact], exact >= 0
+    order = np.argsort(spectra.axis)
+    grid, between = spectra.axis[order], np.zeros(len(axis), dtype=bool)
+    if len(grid) > 1 and np.count_nonzero(present) < len(grid):  # not just fewer columns
+        above = np.searchsorted(grid, axis).clip(1, len(grid) - 1)
+        gap = grid[above] - grid[above - 1]
+        share = (axis - grid[above - 1]) / gap
+        between = ~present & (gap <= _WIDEST_BRIDGE * steps) & (np.abs(share - 0.5) <= 1)
+        left, right = (spectra.values[:, order[above[between] - k]] for k in (1, 0))
+        values[:, between] = left + share[between].clip(0, 1) * (right - left)
+    values[:, ~(present | between)] = 0.5
+    return values, present | between, bool(between.any())
+
+
+def _steps(axis: np.ndarray) -> np.ndarray:
+    """The larger step beside each point, gaps apart."""
+    steps = np.abs(np.diff(axis)) * ~gap_starts(axis)[1:]
+    return np.asarray(np.maximum(np.append(steps, 0), np.append(0, steps)) + 1e-9 * np.abs(axis))

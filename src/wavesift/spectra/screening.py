@@ -1,0 +1,84 @@
+"""Telling whether a new spectrum is like those that a model was calibrated on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from wavesift.engine.folds import make_folds
+from wavesift.engine.groups import group_codes
+from wavesift.engine.scaling import normalised
+
+_MAX_COMPONENTS = 10
+#: The share of ordinary spectra that each limit lets through.
+_CONFIDENCE = 0.995
+_EXACT_UP_TO = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    """Hotelling's T2 and the Q residual under a principal component model, with their limits.
+
+    Attributes
+    ----------
+    mean : ndarray of shape (p,)
+    unit : float
+        Deviations from the mean are divided by it first.
+    loadings : ndarray of shape (components, p)
+    spreads : ndarray of shape (components,)
+        The SD of each component's scores.
+    limits : ndarray of shape (2,)
+        Of T2 and of Q.
+    """
+
+    mean: np.ndarray
+    unit: float
+    loadings: np.ndarray
+    spreads: np.ndarray
+    limits: np.ndarray
+
+    @classmethod
+    def fit(cls, X: np.ndarray, groups: np.ndarray | None) -> Self:
+        """Model the calibration spectra.
+
+        The limits come from held-out spectra, since a model fits its own too well: each is a
+        quantile of the scaled chi-squared with their mean and variance.
+        """
+        from scipy.special import chdtri
+
+        n_groups = int(group_codes(groups, len(X)).max()) + 1
+        count = max(1, min(_MAX_COMPONENTS, n_groups // 5, X.shape[1] - 1))
+        folds = make_folds(
+            min(10 if len(X) < 500 else 3, n_groups), np.arange(len(X), dtype=float), groups
+        )
+        held = np.vstack([cls._of(X[train], count).distances(X[test]) for train, test in folds])
+        screen = cls._of(X, count)
+        mean, variance = held.mean(axis=0) + 1e-24, held.var(axis=0, ddof=1) + 1e-48
+        limits = variance / (2 * mean) * chdtri(2 * mean**2 / variance, 1 - _CONFIDENCE)
+        return cls(screen.mean, screen.unit, screen.loadings, screen.spreads, limits)
+
+    @classmethod
+    def _of(cls, X: np.ndarray, count: int) -> Self:
+        centred, mean, power = normalised(X)
+        size = float(centred.std()) or 1.0
+        if min(X.shape) <= _EXACT_UP_TO:
+            _, values, loadings = np.linalg.svd(centred, full_matrices=False)
+        else:
+            from sklearn.utils.extmath import randomized_svd
+
+            _, values, loadings = randomized_svd(centred, count, n_iter=3, random_state=0)
+        spreads = np.maximum(values[:count] / size / np.sqrt(len(X) - 1), 1e-9)
+        unit = float(np.ldexp(size, power))
+        return cls(np.ldexp(mean, power), unit, loadings[:count], spreads, np.ones(2))
+
+    def distances(self, X: np.ndarray) -> np.ndarray:
+        """T2 and Q of each row, as two columns."""
+        deviations = (X - self.mean) / self.unit
+        scores = deviations @ self.loadings.T
+        deviations -= scores @ self.loadings
+        residual = np.einsum("ij,ij->i", deviations, deviations)
+        return np.column_stack([np.sum((scores / self.spreads) ** 2, axis=1), residual])
+
+    def ratios(self, X: np.ndarray) -> np.ndarray:
+        """T2 and Q of each row over their limits: above 1 is unusual."""
+        return np.asarray(self.distances(X) / self.limits)

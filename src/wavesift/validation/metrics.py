@@ -1,0 +1,95 @@
+"""Errors of predictions, and how far they can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wavesift.engine.groups import group_codes
+from wavesift.engine.scaling import exponent, root_mean_square
+
+_BOOTSTRAPS = 1000
+COVERAGE = 0.95
+
+
+def rmse(y: np.ndarray, predicted: np.ndarray) -> float:
+    """Root mean squared error."""
+    return root_mean_square(y - predicted)
+
+
+def r2(y: np.ndarray, predicted: np.ndarray) -> float:
+    """One less the squared error over that of the mean of `y`. NaN if `y` is constant."""
+    spread = root_mean_square(y - y.mean())
+    return 1 - (rmse(y, predicted) / spread) ** 2 if spread else np.nan
+
+
+def confusion(codes: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
+    """Counts with the true class in rows and the predicted one in columns."""
+    cells = np.bincount(codes * n_classes + predicted, minlength=n_classes**2)
+    return cells.reshape(n_classes, n_classes)
+
+
+def balanced_accuracy(y: np.ndarray, predicted: np.ndarray) -> float:
+    """The mean, over the classes in `y`, of the per cent that were recognised."""
+    return 100 * float(np.mean([np.mean(predicted[y == label] == label) for label in np.unique(y)]))
+
+
+@dataclass(frozen=True)
+class Resampler:
+    """Bootstrap intervals that resample whole groups of held-out predictions.
+
+    They reflect which samples were drawn, not how the model would vary with its training set.
+    """
+
+    y: np.ndarray
+    groups: np.ndarray | None
+    classes: bool
+
+    def _draws(self, predicted: np.ndarray) -> np.ndarray:
+        """The RMSE, or the balanced accuracy, of each resample. The resamples are always the same."""
+        codes = group_codes(self.groups, len(self.y))
+        count, rng = int(codes.max()) + 1, np.random.default_rng(0)
+        if self.classes:
+            members = self.y == np.unique(self.y)[:, None]
+            terms = members & (predicted == self.y)
+        else:
+            power = exponent(self.y - predicted)
+            members, terms = (
+                np.ones((1, len(codes))),
+                np.ldexp(self.y - predicted, -power)[None] ** 2,
+            )
+        sums = np.array([np.bincount(codes, row, count) for row in np.vstack([terms, members])])
+        drawn = np.array(
+            [sums[:, rng.integers(0, count, count)].sum(axis=1) for _ in range(_BOOTSTRAPS)]
+        )
+        hits, sizes = np.hsplit(drawn, 2)
+        means = np.sum(hits / np.maximum(sizes, 1), axis=1) / np.sum(sizes > 0, axis=1)
+        return np.asarray(100 * means if self.classes else np.ldexp(np.sqrt(means), power))
+
+    def interval(self, predicted: np.ndarray) -> tuple[float, float]:
+        """A 95% interval of the RMSE, or of the balanced accuracy."""
+        return _central(self._draws(predicted))
+
+    def advantage(self, predicted: np.ndarray, rival: np.ndarray) -> tuple[float, float]:
+        """A 95% interval of how much better `predicted` is than `rival`: above 0 is better."""
+        gain = self._draws(predicted) - self._draws(rival)
+        return _central(gain if self.classes else -gain)
+
+
+def _central(draws: np.ndarray) -> tuple[float, float]:
+    low, high = np.quantile(draws, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
+    return float(low), float(high)
+
+
+def half_width(residuals: np.ndarray) -> float:
+    """Half the width of a 95% prediction interval, from held-out residuals.
+
+    It is the conformal quantile of their sizes. Under 39 residuals that would be the largest
+    or not exist, so Student's t stands in.
+    """
+    count = len(residuals)
+    position = int(np.ceil(COVERAGE * (count + 1)))
+    if position < count:
+        return float(np.sort(np.abs(residuals))[position - 1])
+    from scipy.special import stdtrit
+
+    return float(stdtrit(count, (1 + COVERAGE) / 2)) * root_mean_square(residuals)
