@@ -6,8 +6,16 @@ from typing import Annotated
 
 from cyclopts import Group, Parameter, validators
 
+from wavesift.studies.setup import Sampling, Setup
+
 _OUTPUT = Group("Output", sort_key=8)
 _RUNNING = Group("Running", sort_key=9)
+_STUDY = Parameter(name="*", group=Group("Samples and model", sort_key=6))
+
+Files = Annotated[list[Path], Parameter(name="DATA")]
+Settings = Annotated[tuple[str, ...], Parameter(name="--set")]
+SetupOptions = Annotated[Setup, _STUDY]
+SamplingOptions = Annotated[Sampling, _STUDY]
 
 
 @Parameter(name="*", group=_OUTPUT)

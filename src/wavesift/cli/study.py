@@ -3,11 +3,14 @@
 import shlex
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 from wavesift.cli.options import Run
 from wavesift.cli.terminal import say, show_result, showing_progress
+from wavesift.engine.cluster import connected
 from wavesift.errors import InputError
+from wavesift.io.journal import clear_journals
 from wavesift.report.folder import save_result
 from wavesift.studies.result import Result
 
@@ -17,10 +20,18 @@ def run_study(name: str, run: Run, study: Callable[[Path], Result]) -> None:
     out = run.out or Path(f"wavesift-{name}")
     if run.jobs == 0:
         raise InputError("--jobs cannot be 0. Give a number of threads, or -1 for all cores.")
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out: {out} is a file. Name a folder.")
+    if run.scheduler and run.jobs == 1:
+        raise InputError(
+            "--jobs 1 keeps the work in this process. Leave out --jobs or --scheduler."
+        )
     with showing_progress(run):
-        result = study(out / "tasks")
+        with connected(run.scheduler) if run.scheduler else nullcontext():
+            result = study(out / "tasks")
         result.provenance.command = shlex.join(["wavesift", *sys.argv[1:]])
         save_result(result, out)
+        clear_journals(out / "tasks")
     show_result(result, run)
     if not (run.json or run.quiet):
         say(f"\nOpen the report: {out / 'report.html'}", "bold")

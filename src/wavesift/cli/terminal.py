@@ -1,6 +1,7 @@
 """Progress bars on standard error; results on standard output."""
 
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -67,10 +68,23 @@ def showing_progress(output: Output) -> Iterator[None]:
         yield
 
 
-def say(text: str, style: str = "") -> None:
+def say(text: str, style: str = "", indent: int = 0) -> None:
     """Print a paragraph, wrapped on a terminal and on one line in a pipe."""
     out = console()
-    out.print(text, style=style, soft_wrap=not out.is_terminal)
+    width = out.width if out.is_terminal else 10**6
+    margin = " " * indent
+    lines = (
+        textwrap.fill(
+            line,
+            width,
+            initial_indent=margin,
+            subsequent_indent=margin,
+            break_on_hyphens=False,
+            break_long_words=False,
+        )
+        for line in text.split("\n")
+    )
+    out.print("\n".join(lines), style=style, soft_wrap=True)
 
 
 def show_table(frame: pd.DataFrame) -> None:

@@ -1,0 +1,78 @@
+"""`wavesift predict`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from wavesift.cli.options import Files, Output
+from wavesift.cli.reading import Reading
+from wavesift.errors import InputError
+
+
+def predict(
+    model: Path,
+    data: Files,
+    /,
+    *,
+    out: Path | None = None,
+    target: str | None = None,
+    reading: Reading = Reading(),
+    output: Output = Output(),
+) -> None:
+    """Predict new spectra, each with a 95% interval and an outlier flag.
+
+    Example: `wavesift predict results/model.json new.csv --out predictions.csv`
+
+    Parameters
+    ----------
+    model
+        A model.json, or the folder that holds it.
+    data
+        Tables of spectra, instrument files or folders.
+    out
+        CSV file for the predictions. Default: standard output.
+    target
+        Column of reference values to score against. Default: the one that the model predicts.
+    """
+    from wavesift.io.model import load_model
+    from wavesift.io.output import csv_text, json_text, write_files
+    from wavesift.studies.predict import score_predictions
+
+    calibration = load_model(model)
+    spectra = reading.read(data, calibration.axis)
+    inputs = (*spectra.sources, model / "model.json" if model.is_dir() else model)
+    if out and out.exists() and any(out.samefile(path) for path in inputs):
+        raise InputError(f"--out: {out} is one of the inputs. Name another file.")
+    table = calibration.predict_table(spectra)
+    scores = score_predictions(calibration, spectra, table, target)
+    notes, flagged = [*spectra.notes, *table.attrs["notes"]], int(table["outlier"].sum())
+    if out:
+        write_files({out: csv_text(table)})
+    if output.json:
+        result = {"target": calibration.target, "n_outliers": flagged, **scores, "notes": notes}
+        sys.stdout.write(json_text(result | {"predictions": table.to_dict("records")}))
+    elif not out:
+        sys.stdout.write(csv_text(table))
+    if not (output.quiet or output.json):
+        lines = [
+            f"Predicted {calibration.target} for {len(table):,} spectra"
+            + (f": {out}" if out else ".")
+        ]
+        if flagged:
+            lines.append(
+                f"Caution: {flagged:,} are unlike the calibration (outlier = 1). Do not trust those."
+            )
+        (sys.stdout if out else sys.stderr).write(
+            "\n".join([*lines, *_score_lines(scores), *notes, ""])
+        )
+
+
+def _score_lines(scores: dict[str, Any]) -> list[str]:
+    if not scores:
+        return []
+    figures = (
+        "RMSEP {rmsep:.4g}, bias {bias:.3g}, R2 {r2:.3f}; {coverage:.0f}% lie within their intervals"
+        if "rmsep" in scores
+        else "balanced accuracy {balanced_accuracy:.1f}%, accuracy {accuracy:.1f}%"
+    )
+    return [f"Against {scores['n_scored']:,} reference values: {figures.format(**scores)}."]

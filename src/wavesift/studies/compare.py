@@ -1,0 +1,275 @@
+"""Methods side by side, on identical splits and over many seeds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from wavesift.engine.parallel import single_threaded_blas
+from wavesift.errors import InputError, listing, suggest
+from wavesift.selectors.ranking import best_prefix, turns_of
+from wavesift.selectors.table import METHODS, find_method
+from wavesift.spectra.data import Spectra
+from wavesift.spectra.preprocess import FittedChain
+from wavesift.studies import wording
+from wavesift.studies.calibration import Fit, Job, build_model, run_jobs, seed_for
+from wavesift.studies.compare_result import ComparisonResult, Entry
+from wavesift.studies.recipe import Recipe, make_chains, make_recipe, parse_settings, setting_names
+from wavesift.studies.result import Provenance
+from wavesift.studies.select import pool
+from wavesift.studies.setup import Setup
+from wavesift.studies.task import Task, make_task
+from wavesift.validation.statistics import signed_rank_tests
+
+MAX_REPEATS = 1000
+_TEST_COLUMNS = ["first", "second", "median_difference", "p", "p_holm"]
+_Splits = list[tuple[np.ndarray, np.ndarray]]
+
+
+def compare(
+    spectra: Spectra,
+    target: str,
+    methods: str | Sequence[str],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    repeats: int = 10,
+    sort_runs: str = "rmsecv",
+    seed: int = 0,
+    n_jobs: int | None = -1,
+    resume: str | Path | None = None,
+    **options: Any,
+) -> ComparisonResult:
+    """Run several methods on the same splits, repeatedly, and test their differences.
+
+    With a test set, RMSEP comes from it and only the seeds change between repeats. Without
+    one, it comes from outer folds, which are dealt anew in each repeat.
+
+    Parameters
+    ----------
+    spectra, target, seed, n_jobs, resume, **options
+        As for `select`.
+    methods : str or list of str
+        Names, each with any settings after colons, as in ``"full,ipls:n_intervals=40"``.
+    settings : dict, optional
+        Settings for each listed method that has them.
+    repeats : int, default=10
+    sort_runs : {"rmsecv", "rmsep"}, default="rmsecv"
+        The order of the run maps. With "rmsecv", test rows guide no choice made from them.
+    """
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise InputError(f"--repeats must be from 1 to {MAX_REPEATS}; found {repeats}.")
+    if sort_runs not in ("rmsecv", "rmsep"):
+        raise InputError(f"Runs are sorted by rmsecv or rmsep, not by '{sort_runs}'.")
+    setup = Setup(**options)
+    task = make_task(spectra, target, setup, setup.task, seed)
+    chains = make_chains(spectra, task.target, setup.preprocess)
+    listed = _parse_methods(methods, settings or {})
+    recipes = {key: make_recipe(*spec, task, chains, setup, seed) for key, spec in listed.items()}
+    outer = [_outer_folds(task, seed, repeat) for repeat in range(repeats)]
+    jobs = _plan(task, list(recipes.values()), outer, seed)
+    done = run_jobs(
+        list(jobs.values()),
+        task,
+        list(recipes.values()),
+        n_jobs,
+        Path(resume) if resume else None,
+        "Fitting models",
+    )
+    fits = dict(zip(jobs, done, strict=True))
+    with single_threaded_blas():
+        entries = {key: _entry(task, recipes[key], k, outer, fits) for k, key in enumerate(recipes)}
+        measure = "test_balanced_accuracy" if task.classes else "rmsep"
+        winner = _rank(entries, "rmsecv" if len(task.test) else measure)[0]
+        fit, position = entries[winner].fits[0], list(recipes).index(winner)
+        held, predicted = _held_out(
+            task, outer[0], [fits[position, 0, f] for f in range(len(outer[0]) + 1)]
+        )
+        model = build_model(task, recipes[winner], fit, task.y[held] - predicted)
+    tests = signed_rank_tests(
+        {key: e.runs[measure].to_numpy(dtype=float) for key, e in entries.items()}
+    )
+    result = ComparisonResult(
+        title=f"Methods for {wording.subject(task)}",
+        provenance=Provenance.collect(seed, spectra.sources),
+        notes=list(task.notes),
+        task=task,
+        entries=entries,
+        measure=measure,
+        tests=pd.DataFrame(tests, columns=_TEST_COLUMNS),
+        sort_runs=sort_runs,
+        model=model,
+        model_of=winner,
+    )
+    _put_in_words(result, setup, repeats)
+    return result
+
+
+def _parse_methods(
+    methods: str | Sequence[str], shared: Mapping[str, Any]
+) -> dict[str, tuple[str, dict[str, Any]]]:
+    """Each listed text with its method and settings."""
+    texts = [text.strip() for text in (methods.split(",") if isinstance(methods, str) else methods)]
+    listed, known = {}, set()
+    for text in filter(None, texts):
+        name, *pairs = text.split(":")
+        if text in listed:
+            raise InputError(f"'{text}' is listed twice. Give each entry other settings.")
+        if "=" in name:
+            raise InputError(
+                f"'{text}' has no method. Join settings by colons: irf:width=10:spread=0.2"
+            )
+        own = setting_names(name := find_method(name))
+        known.update(own)
+        listed[text] = name, {k: v for k, v in shared.items() if k in own} | parse_settings(pairs)
+    if not listed:
+        raise InputError("List the methods to compare, as in --methods full,isrf,ipls.")
+    for key in shared.keys() - known:
+        raise InputError(
+            f"None of the methods has a setting '{key}'. {suggest(key, sorted(known))}"
+        )
+    return listed
+
+
+def _outer_folds(task: Task, seed: int, repeat: int) -> _Splits:
+    if len(task.test):
+        return []
+    return task.shuffled_outer(np.random.default_rng([seed, repeat])) if repeat else task.outer
+
+
+def _plan(
+    task: Task, recipes: list[Recipe], outer: list[_Splits], seed: int
+) -> dict[tuple[int, int, int], Job]:
+    """The jobs by (recipe, repeat, fold). Fold 0 is the fit on all calibration rows."""
+    jobs = {}
+    for k, recipe in enumerate(recipes):
+        for repeat, splits in enumerate(outer):
+            for fold, rows in enumerate([(task.calibration, task.test), *splits]):
+                if fold or not repeat or recipe.selector.stochastic:
+                    own = seed_for(seed, fold, repeat) if repeat else seed_for(seed, fold)
+                    jobs[k, repeat, fold] = Job(k, *rows, own, keep=not (repeat or fold))
+    return jobs
+
+
+def _held_out(task: Task, splits: _Splits, fits: list[Fit]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that judge one repeat, and their predictions."""
+    if not splits:
+        return task.test, fits[0].predicted
+    nested = pool(task, splits, fits[1:])
+    return nested.rows, nested.predictions
+
+
+def _entry(
+    task: Task, recipe: Recipe, k: int, outer: list[_Splits], fits: dict[tuple[int, int, int], Fit]
+) -> Entry:
+    whole, runs = [fits.get((k, repeat, 0), fits[k, 0, 0]) for repeat in range(len(outer))], []
+    for repeat, (fit, splits) in enumerate(zip(whole, outer, strict=True)):
+        held, predicted = _held_out(
+            task, splits, [fit, *(fits[k, repeat, f + 1] for f in range(len(splits)))]
+        )
+        figures = replace(fit, predicted=predicted).figures(task, task.calibration, held)
+        runs.append(figures | {"seconds": fit.seconds})
+    selector = recipe.selector
+    entry = Entry(
+        method=recipe.name,
+        score_name=selector.score_name,
+        fits=whole,
+        runs=pd.DataFrame(runs),
+        prefix_curve={},
+    )
+    if selector.stochastic and selector.estimator is None:
+        rows = task.calibration
+        X = FittedChain.from_data(whole[0].chain).transform(task.part(rows, recipe.columns))
+        scorer = clone(selector).pose(X, task.y[rows], task.groups[rows]).scorer
+        entry.prefix_curve = best_prefix(
+            scorer, turns_of(entry.scores[recipe.columns]), np.arange(min(X.shape[1], 500))
+        )[1]
+    return entry
+
+
+def _rank(entries: dict[str, Entry], figure: str) -> list[str]:
+    sign = -1 if figure.endswith("accuracy") else 1
+    return sorted(entries, key=lambda key: sign * entries[key].runs[figure].mean())
+
+
+def _put_in_words(result: ComparisonResult, setup: Setup, repeats: int) -> None:
+    task, entries, tested = result.task, result.entries, bool(len(result.task.test))
+    means = {key: entry.runs[result.measure].mean() for key, entry in entries.items()}
+    order, source = _rank(entries, result.measure), "the test set" if tested else "outer folds"
+    name = "highest balanced accuracy" if task.classes else "lowest error (RMSEP)"
+    best, count = order[0], entries[order[0]].runs["n_selected"].mean()
+    result.summary.append(
+        f"Over {wording.plural(repeats, 'repeat')}, {best} had the {name} on {source}: "
+        f"{means[best]:.3g}, with {count:.0f} of {task.allowed.sum():,} variables."
+    )
+    if full := next((key for key in order if entries[key].method == "full"), None):
+        worse = order[order.index(full) + 1 :]
+        result.summary.append(
+            "Selection did not help: no method beat the full spectrum."
+            if full == best
+            else f"The full spectrum gave {means[full]:.3g}"
+            + (
+                f"; selection did not help with {listing(worse)}."
+                if worse
+                else ", and every method did better."
+            )
+        )
+    tests = result.tests[(result.tests["first"] == best) | (result.tests["second"] == best)]
+    tied = [
+        a if b == best else b
+        for a, b, p in tests[["first", "second", "p_holm"]].to_numpy()
+        if p >= 0.05
+    ]
+    if repeats > 1 and len(tests):
+        rest = (
+            f"did not differ significantly from {listing(tied)}"
+            if tied
+            else "differed from every method tested"
+        )
+        result.summary.append(f"In Wilcoxon tests with Holm's correction, {best} {rest}.")
+    result.warnings.append(
+        "The SDs and tests come from one fixed split, so they measure seed noise only, not how "
+        "the methods would rank on other samples."
+        if tested
+        else "The repeats reuse the same samples, so the SDs and tests measure the noise of seeds and "
+        "folds, not how the methods would rank on other samples."
+    )
+    if len(entries) > 1:
+        result.warnings.append(
+            "The winner's error is slightly optimistic, since it was picked for being best."
+        )
+    if not task.classes and entries[best].runs["test_r2"].mean() <= 0:
+        result.warnings.append(
+            "Even the best model is no better than the mean of the reference values."
+        )
+    if result.sort_runs == "rmsep":
+        result.warnings.append(
+            "The run maps are sorted by held-out error: a range read from them has seen those rows."
+        )
+    result.warnings += wording.sample_cautions(task)
+    if capped := [key for key, entry in entries.items() if any(fit.cap for fit in entry.fits)]:
+        result.notes.append(f"At their cap on components in some runs: {listing(capped)}.")
+    basis = (
+        "the least RMSECV, so that the test set guided no choice"
+        if tested
+        else "the best held-out figure"
+    )
+    result.notes.append(f"model.json is that of {result.model_of}, which had {basis}.")
+    result.citations = list(
+        dict.fromkeys(filter(None, (METHODS[e.method].citation for e in entries.values())))
+    )
+    split = (
+        "on the same split"
+        if tested
+        else f"within the same {task.n_folds} outer folds, dealt anew each time"
+    )
+    result.methods_text = (
+        f"{wording.data_sentence(task)} {wording.model_sentence(task, setup)} The selection methods "
+        f"({', '.join(entries)}) were each run {wording.plural(repeats, 'time')} with different seeds, "
+        f"{split}. Held-out errors were compared by two-sided Wilcoxon signed-rank tests with "
+        "Holm's correction, and the stability of a selection was measured by the mean Jaccard "
+        f"index between runs. Computations used {wording.SOFTWARE}."
+    )

@@ -1,0 +1,248 @@
+"""From spectra and options to a task: the rows, the target, the replicates and the test set."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wavesift.columns import name_key
+from wavesift.engine.folds import Folds, make_folds
+from wavesift.engine.groups import group_codes
+from wavesift.engine.splits import SPLITS
+from wavesift.errors import InputError, listing, suggest
+from wavesift.spectra.data import Spectra
+from wavesift.spectra.replicates import find_replicates
+from wavesift.studies.setup import Sampling
+from wavesift.studies.target import read_target
+
+_SIDES = {
+    "calibration": ("calibration", "calib", "cal", "c", "train", "training"),
+    "test": ("test", "testing", "validation", "valid", "val", "v", "prediction", "pred", "holdout"),
+}
+_NUMBER = r"\s*(-?\d+(?:\.\d*)?(?:e[+-]?\d+)?)\s*(?:nm|cm-1)?\s*"
+_MIN_PER_CLASS = 3
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Task:
+    """What a study works on.
+
+    Attributes
+    ----------
+    spectra : Spectra
+        The rows that have a reference value.
+    y : ndarray of shape (n,)
+        The target, or positions in `classes`.
+    groups : ndarray of shape (n,)
+        Each row's replicate group.
+    calibration, test : ndarray
+        Row indices. Test rows guide no choice.
+    allowed : ndarray of shape (p,)
+        The columns inside the user's ranges.
+    """
+
+    spectra: Spectra
+    target: str
+    y: np.ndarray
+    classes: tuple[str, ...]
+    groups: np.ndarray
+    calibration: np.ndarray
+    test: np.ndarray
+    allowed: np.ndarray
+    n_folds: int
+    n_left_out: int
+    notes: tuple[str, ...]
+
+    def count_groups(self, rows: np.ndarray) -> int:
+        return len(np.unique(self.groups[rows]))
+
+    def counts(self) -> dict[str, int]:
+        """How many rows and columns there were, for a result."""
+        return {
+            "n_variables": self.spectra.axis.size,
+            "n_calibration": len(self.calibration),
+            "n_test": len(self.test),
+            "n_groups": int(self.groups.max()) + 1,
+            "n_left_out": self.n_left_out,
+        }
+
+    @cached_property
+    def outer(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The outer folds' (train, test) rows: the calibration rows, dealt out in order of y."""
+        return self._deal(self.n_folds, self.y[self.calibration])
+
+    def shuffled_outer(self, rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Other outer folds, each with a random group from every block of neighbours in y."""
+        codes = group_codes(self.groups[self.calibration], len(self.calibration))
+        means = np.bincount(codes, self.y[self.calibration]) / np.bincount(codes)
+        block = np.argsort(np.lexsort((rng.random(len(means)), means))) // self.n_folds
+        return self._deal(self.n_folds, (block + rng.random(len(means)))[codes])
+
+    def _deal(self, n_folds: int, key: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        folds: Folds = make_folds(n_folds, key, self.groups[self.calibration])
+        return [(self.calibration[train], self.calibration[test]) for train, test in folds]
+
+    def part(self, rows: np.ndarray, columns: np.ndarray) -> Spectra:
+        """Some rows of the spectra, cut to a mask of columns."""
+        part = self.spectra.take(rows)
+        if columns.all():
+            return part
+        return replace(part, values=part.values[:, columns], axis=part.axis[columns])
+
+    def labels(self, values: np.ndarray) -> np.ndarray:
+        """Targets or predictions as the user knows them."""
+        return np.array(self.classes)[values] if self.classes else values
+
+
+def make_task(spectra: Spectra, target: str, options: Sampling, kind: str, seed: int) -> Task:
+    """Check the data against the options. `kind` is regression, classification or auto."""
+    column = spectra.column(target)
+    kept, y, classes = read_target(spectra, column, kind)
+    notes, left_out = list(spectra.notes), len(spectra) - len(kept)
+    if left_out:
+        notes.append(
+            f"{left_out} of {len(spectra)} rows have no '{column.name}' and were left out."
+        )
+        spectra = spectra.take(kept)
+    if options.group and spectra.column(options.group).name == column.name:
+        raise InputError("--group names the target. Name the column that tells replicates apart.")
+    groups, note = find_replicates(spectra, options.group)
+    groups = group_codes(groups, len(y))
+    allowed = within(spectra, options.range) if options.range else np.ones(spectra.axis.size, bool)
+    calibration, test, how = _split(spectra, y, groups, allowed, options, seed)
+    task = Task(
+        spectra=spectra,
+        target=str(column.name),
+        y=y,
+        classes=classes,
+        groups=groups,
+        calibration=calibration,
+        test=test,
+        allowed=allowed,
+        n_folds=options.folds,
+        n_left_out=left_out,
+        notes=(*notes, *filter(None, [note, how])),
+    )
+    _check_enough(task)
+    return task
+
+
+def within(spectra: Spectra, ranges: Any, option: str = "--range") -> np.ndarray:
+    """The columns inside any of the ranges, given as "LO:HI" or as pairs."""
+    inside, axis = np.zeros(spectra.axis.size, dtype=bool), spectra.axis
+    for low, high in parse_ranges(ranges, option):
+        here = (low <= axis) & (axis <= high)
+        if not here.any():
+            raise InputError(
+                f"{option} {low:g}:{high:g} holds no point of {spectra.origin}, whose axis runs "
+                f"from {axis.min():g} to {axis.max():g}. Give a range in the axis's unit."
+            )
+        inside |= here
+    return inside
+
+
+def parse_ranges(ranges: Any, option: str) -> list[tuple[float, float]]:
+    """(low, high) of each range, whichever end was given first."""
+    pairs = []
+    for item in [ranges] if isinstance(ranges, str) else ranges:
+        for part in (
+            item.split(",") if isinstance(item, str) else [":".join(map(str, np.ravel(item)))]
+        ):
+            match = re.fullmatch(f"{_NUMBER}[:-]{_NUMBER}", part.casefold())
+            if not match:
+                raise InputError(f"{option} '{part}' is not a range. Write it as in 1100:1300.")
+            ends = [float(end) for end in match.groups()]
+            pairs.append((min(ends), max(ends)))
+    return pairs
+
+
+def _split(
+    spectra: Spectra,
+    y: np.ndarray,
+    groups: np.ndarray,
+    allowed: np.ndarray,
+    options: Sampling,
+    seed: int,
+) -> tuple[np.ndarray, np.ndarray, str]:
+    if options.split_column and (options.split or options.test_size is not None):
+        raise InputError("Give either --split-column, or --split with --test-size.")
+    if options.split_column:
+        calibration, test = _given_split(spectra, spectra.column(options.split_column), groups)
+        how = f"Column '{options.split_column}'"
+    elif options.split or options.test_size is not None:
+        name = (options.split or "kennard-stone").casefold()
+        if name not in SPLITS:
+            raise InputError(f"There is no split '{name}'. {suggest(name, SPLITS)}")
+        size = 0.2 if options.test_size is None else options.test_size
+        values = spectra.values if allowed.all() else spectra.values[:, allowed]
+        calibration, test = SPLITS[name](values, y, size, groups, seed)
+        how = f"The {name} split"
+    else:
+        return np.arange(len(y)), np.arange(0), ""
+    return (
+        calibration,
+        test,
+        f"{how} gave {len(calibration)} calibration and {len(test)} test rows.",
+    )
+
+
+def _given_split(
+    spectra: Spectra, column: pd.Series, groups: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    words = column.map(name_key).to_numpy(dtype=object)
+    calibration, test = (np.isin(words, names) for names in _SIDES.values())
+    if not (calibration | test).all():
+        row = int(np.argmin(calibration | test))
+        found = "empty" if pd.isna(column.iloc[row]) else f"'{column.iloc[row]}'"
+        raise InputError(
+            f"{spectra.place(row)}: column '{column.name}' is {found}. Write calibration or test."
+        )
+    if test.all() or not test.any():
+        raise InputError(
+            f"{spectra.origin}: column '{column.name}' needs both calibration and test rows that "
+            "have a reference value."
+        )
+    parted = np.intersect1d(groups[calibration], groups[test])
+    if parted.size:
+        one, other = (int(np.argmax(side & (groups == parted[0]))) for side in (calibration, test))
+        raise InputError(
+            f"{spectra.place(one)} is a calibration row and its replicate ({spectra.place(other)}) "
+            f"is a test row, which would flatter the test error. Put them on one side in "
+            f"'{column.name}'. If they are different samples, give them different ids, or name "
+            "the replicates with --group."
+        )
+    return np.flatnonzero(calibration), np.flatnonzero(test)
+
+
+def _check_enough(task: Task) -> None:
+    origin, rows = task.spectra.origin, task.calibration
+    found, needed = task.count_groups(rows), max(task.n_folds, 5)
+    if task.n_folds < 2:
+        raise InputError(f"--folds must be 2 or more; found {task.n_folds}.")
+    if found < needed + (task.n_folds == 2):
+        kind = "rows" if found == len(rows) else "groups of replicates"
+        raise InputError(
+            f"{origin}: {task.n_folds} nested folds need at least {needed + (task.n_folds == 2)} "
+            f"calibration {kind} with a reference value; found {found}. Add samples, lower "
+            "--folds or check --group."
+        )
+    counts = {
+        name: task.count_groups(rows[task.y[rows] == k]) for k, name in enumerate(task.classes)
+    }
+    if rare := [
+        f"'{name}' has {count}" for name, count in counts.items() if count < _MIN_PER_CLASS
+    ]:
+        raise InputError(
+            f"{origin}: a class of '{task.target}' has too few samples. Each needs "
+            f"{_MIN_PER_CLASS} for calibration, replicates apart: {listing(rare)}. Merge such "
+            "classes, leave them out, or check their spelling."
+        )
+    for train, test in task.outer:
+        if np.ptp(task.y[train]) == 0 or (task.classes and len(set(task.y[train])) < len(counts)):
+            raise InputError(
+                f"{origin}: without {task.spectra.place(int(test[0]))} and the rest of its fold, "
+                f"'{task.target}' is constant or lacks a class. Add samples that differ in it."
+            )

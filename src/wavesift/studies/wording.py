@@ -1,0 +1,143 @@
+"""The sentences that studies of spectra share."""
+
+import numpy as np
+
+from wavesift import __version__
+from wavesift.errors import listing
+from wavesift.studies.setup import Setup
+from wavesift.studies.task import Task
+from wavesift.validation.nested import NestedResult
+
+_FEW_SAMPLES = 30
+_MODEL_NAMES = {
+    "pls": "partial least squares (PLS) regression",
+    "pcr": "principal component regression",
+    "svr": "support vector regression",
+    "rf": "a random forest",
+}
+SOFTWARE = f"wavesift {__version__}"
+
+
+def subject(task: Task) -> str:
+    """Such as "moisture from corn.csv"."""
+    sources = task.spectra.sources
+    name = f"{len(task.y):,} spectra" if len(sources) not in (1, 2) else sources[0].name
+    return f"{task.target} from {name}"
+
+
+def unit_text(unit: str) -> str:
+    """A unit with a space before it, or nothing."""
+    return f" {unit}" if unit else ""
+
+
+def span_text(low: float, high: float) -> str:
+    return f"{low:g}" if low == high else f"{low:g}-{high:g}"
+
+
+def intervals_text(intervals: list[tuple[float, float]], unit: str) -> str:
+    """Such as "1896-1912, 2106-2114 nm"."""
+    return (
+        listing([span_text(*pair) for pair in intervals[:8]])
+        + unit_text(unit)
+        + (f" and {len(intervals) - 8} more" if len(intervals) > 8 else "")
+    )
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def error_sentence(nested: NestedResult) -> str:
+    """The figure to quote."""
+    low, high = nested.interval()
+    if nested.classes:
+        return (
+            f"On new samples, expect a balanced accuracy of {nested.nested_balanced_accuracy:.1f}% "
+            f"(95% interval {low:.1f} to {high:.1f}). This nested figure is the one to quote."
+        )
+    return (
+        f"On new samples, expect an error (RMSE) of {nested.nested_rmse:.3g} (95% interval "
+        f"{low:.3g} to {high:.3g}; R2 {nested.nested_r2:.3f}). This nested figure is the one to quote."
+    )
+
+
+def verdict(nested: NestedResult, subject: str) -> tuple[bool, str]:
+    """Whether `subject` beat the full spectrum on the same folds, and the sentence that says so."""
+    full = nested.full_spectrum
+    assert full is not None
+    if nested.classes:
+        better = nested.nested_balanced_accuracy > full.nested_balanced_accuracy
+        theirs = f"the full spectrum reaches {full.nested_balanced_accuracy:.1f}%"
+    else:
+        better = nested.nested_rmse < full.nested_rmse
+        ratio = nested.nested_rmse / full.nested_rmse if full.nested_rmse else 1.0
+        theirs = f"the error is {ratio:.2f} times the full spectrum's {full.nested_rmse:.3g}"
+    low, high = nested.advantage(full.predictions)
+    if better and low > 0:
+        return True, f"{subject} helped: {theirs}."
+    if better:
+        return True, f"{subject} may have helped: {theirs}, but chance could explain that."
+    close = "" if high < 0 else ", though the two are within chance of each other"
+    return False, f"{subject} did not help: {theirs}{close}."
+
+
+def cautions(task: Task, nested: NestedResult) -> list[str]:
+    """Reasons to distrust any model of this task."""
+    found = []
+    if nested.classes:
+        chance = 100 / len(task.classes)
+        if nested.interval()[0] <= chance:
+            found.append(f"The model is no better than chance ({chance:.0f}%). Do not use it.")
+    elif not nested.nested_r2 > 0:
+        found.append("The model is no better than the mean of the reference values. Do not use it.")
+    elif nested.advantage(np.full(len(nested.y), nested.y.mean()))[0] <= 0:
+        found.append("The model may be no better than the mean of the reference values.")
+    return found + sample_cautions(task)
+
+
+def sample_cautions(task: Task) -> list[str]:
+    """Reasons to distrust the figures that lie in the choice of rows and columns."""
+    found, count = [], task.count_groups(task.calibration)
+    if count < _FEW_SAMPLES:
+        found.append(f"With only {count} calibration samples, every figure here is rough.")
+    if not task.allowed.all():
+        found.append(
+            "If the range was picked after looking at these data, the errors are optimistic, the "
+            "nested one too."
+        )
+    return found
+
+
+def data_sentence(task: Task) -> str:
+    """The opening of a methods paragraph."""
+    axis, unit = task.spectra.axis[task.allowed], unit_text(task.spectra.unit)
+    text = (
+        f"The data were {len(task.y)} spectra of {axis.size} variables "
+        f"({span_text(axis.min(), axis.max())}{unit}), with reference values of {task.target}."
+    )
+    if len(task.test):
+        text += f" {len(task.test)} spectra were set aside as a test set and guided no choice."
+    if task.groups.max() + 1 < len(task.y):
+        text += " Replicates were kept together in every split."
+    return text
+
+
+def model_sentence(task: Task, setup: Setup) -> str:
+    """How the spectra were prepared and modelled."""
+    model = "PLS discriminant analysis" if task.classes else _MODEL_NAMES[setup.model.casefold()]
+    steps = setup.preprocess.strip().casefold()
+    prepared = {
+        "none": "Spectra were not preprocessed",
+        "auto": "Preprocessing was chosen by cross-validation on the training samples",
+    }.get(steps or "none", f"Spectra were preprocessed ({setup.preprocess})")
+    text = f"{prepared}, and were modelled by {model}"
+    if setup.components:
+        return f"{text} with {plural(setup.components, 'component')}."
+    if setup.model.casefold() in ("svr", "rf"):
+        return f"{text}."
+    how = (
+        f"Monte Carlo cross-validation ({setup.mccv:,} hold-outs)"
+        if setup.mccv
+        else "cross-validation"
+    )
+    return f"{text}, with the number of components chosen by {how}."
