@@ -23,7 +23,7 @@ class CovSel(Selector):
         The most variables to take.
     """
 
-    score_name: ClassVar[str] = "Priority (1 for the first taken)"
+    score_name: ClassVar[str] = "Share of the variance that its step explains"
     needs_coefficients: ClassVar[bool] = True
     stochastic: ClassVar[bool] = False
     bounds: ClassVar[dict[str, tuple[float, float]]] = {"max_length": (1, np.inf)}
@@ -43,10 +43,10 @@ class CovSel(Selector):
             errors = _deflate(*scorer.preprocessed(train), train, length)[1]
             press += np.sum(errors[:, test] ** 2, axis=(1, 2))
         rows = np.arange(len(problem.y))
-        order = _deflate(*scorer.preprocessed(rows), rows, length)[0]
-        scores = np.zeros(problem.p)
-        np.maximum.at(scores, order, 1 - np.arange(length) / length)
-        return Found(as_mask(order[: np.argmin(press) + 1], problem.p), scores)
+        order, errors = _deflate(*scorer.preprocessed(rows), rows, length)
+        left = np.sum(errors**2, axis=(1, 2)) / np.sum(scorer.responses**2)
+        scores = np.bincount(order, -np.diff(left, prepend=1.0), problem.p)
+        return Found(as_mask(order[: np.argmin(press) + 1], problem.p), scores, {"order": order})
 
 
 def _deflate(
