@@ -20,6 +20,7 @@ __getattr__, __dir__, __all__ = exports(
         **{method.class_name: f"selectors.{method.module}" for method in METHODS.values()},
         "select": "studies.select",
         "compare": "studies.compare",
+        "design": "studies.design",
         "Setup": "studies.setup",
         "save_result": "report.folder",
         "nested_validate": "validation.nested",

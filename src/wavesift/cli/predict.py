@@ -28,7 +28,7 @@ def predict(
     model
         A model.json, or the folder that holds it.
     data
-        Tables of spectra, instrument files or folders.
+        Tables of spectra, instrument files or folders; for a sensor's model, also its readings.
     out
         CSV file for the predictions. Default: standard output.
     target
@@ -39,7 +39,7 @@ def predict(
     from wavesift.studies.predict import score_predictions
 
     calibration = load_model(model)
-    spectra = reading.read(data, calibration.axis)
+    spectra = reading.read(data, calibration.expected_axis)
     inputs = (*spectra.sources, model / "model.json" if model.is_dir() else model)
     if out and out.exists() and any(out.samefile(path) for path in inputs):
         raise InputError(f"--out: {out} is one of the inputs. Name another file.")
@@ -60,7 +60,8 @@ def predict(
         ]
         if flagged:
             lines.append(
-                f"Caution: {flagged:,} are unlike the calibration (outlier = 1). Do not trust those."
+                f"Caution: {flagged:,} are unlike the calibration (outlier = 1). "
+                "Do not trust those."
             )
         (sys.stdout if out else sys.stderr).write(
             "\n".join([*lines, *_score_lines(scores), *notes, ""])
@@ -71,7 +72,8 @@ def _score_lines(scores: dict[str, Any]) -> list[str]:
     if not scores:
         return []
     figures = (
-        "RMSEP {rmsep:.4g}, bias {bias:.3g}, R2 {r2:.3f}; {coverage:.0f}% lie within their intervals"
+        "RMSEP {rmsep:.4g}, bias {bias:.3g}, R2 {r2:.3f}; "
+        "{coverage:.0f}% lie within their intervals"
         if "rmsep" in scores
         else "balanced accuracy {balanced_accuracy:.1f}%, accuracy {accuracy:.1f}%"
     )

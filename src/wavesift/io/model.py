@@ -10,6 +10,7 @@ from wavesift import __version__
 from wavesift.engine.axis import locate
 from wavesift.errors import InputError
 from wavesift.io.output import json_text, write_files
+from wavesift.spectra.bands import REACH, Bands
 from wavesift.spectra.model import Model
 from wavesift.spectra.predictors import PREDICTORS, finite_array, predictor_from
 from wavesift.spectra.preprocess import FittedChain
@@ -30,6 +31,7 @@ def model_text(model: Model) -> str:
             "classes": model.classes,
             "intervals": model.intervals,
             "selected": model.selected,
+            **({"bands": vars(model.bands)} if model.bands else {}),
             "kind": kind,
             **vars(model.predictor),
             "half_width": model.half_width,
@@ -86,14 +88,13 @@ def _restore(data: dict[str, Any]) -> Model:
     steps = np.diff(axis)
     if axis.ndim != 1 or not ((steps > 0).all() or (steps < 0).all()):
         raise ValueError("the axis is out of order")
-    columns = locate(selected, axis)
-    if not selected.size or columns.min() < 0 or (np.diff(columns) <= 0).any():
-        raise ValueError("the selected values do not follow the axis")
+    bands = _bands(data["bands"], axis) if "bands" in data else None
     classes = tuple(map(str, data["classes"]))
     model = Model(
         **{name: str(data[name]) for name in ("target", "method", "unit", "quantity")},
         axis=axis,
-        mask=np.isin(np.arange(len(axis)), columns),
+        mask=bands.weights(axis).any(axis=0) if bands else _mask(selected, axis),
+        bands=bands,
         chain=FittedChain.from_data(data["preprocessing"]),
         predictor=predictor_from(data),
         classes=classes,
@@ -102,6 +103,23 @@ def _restore(data: dict[str, Any]) -> Model:
     )
     _check_sizes(model)
     return model
+
+
+def _mask(selected: np.ndarray, axis: np.ndarray) -> np.ndarray:
+    columns = locate(selected, axis)
+    if not selected.size or columns.min() < 0 or (np.diff(columns) <= 0).any():
+        raise ValueError("the selected values do not follow the axis")
+    return np.isin(np.arange(len(axis)), columns)
+
+
+def _bands(data: dict[str, Any], axis: np.ndarray) -> Bands:
+    centres, widths = (finite_array(data[name], name) for name in ("centres", "widths"))
+    if centres.ndim != 1 or centres.shape != widths.shape or data["shape"] not in REACH:
+        raise ValueError("its bands need a known shape, and a width for each centre")
+    bands = Bands(centres, widths, data["shape"], tuple(map(str, data["parts"])))
+    if widths.min() <= 0 or not bands.fit_in(np.array([[axis.min(), axis.max()]])).all():
+        raise ValueError("a band has no width, or lies outside the axis")
+    return bands
 
 
 def _screen(data: dict[str, Any]) -> Screen:

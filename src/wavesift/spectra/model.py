@@ -8,6 +8,7 @@ import pandas as pd
 
 from wavesift.engine.axis import gap_starts, intervals, locate
 from wavesift.errors import InputError, listing
+from wavesift.spectra.bands import Bands
 from wavesift.spectra.data import Spectra
 from wavesift.spectra.predictors import Predictor
 from wavesift.spectra.preprocess import FittedChain
@@ -21,7 +22,7 @@ _WIDEST_BRIDGE = 1.5
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model:
-    """What `select` leaves, and `load_model` returns.
+    """What `select` and `design` leave, and `load_model` returns.
 
     Attributes
     ----------
@@ -30,13 +31,16 @@ class Model:
     axis : ndarray of shape (p,)
         The axis of the calibration, in `unit`.
     mask : ndarray of shape (p,)
-        The selected columns.
+        The selected columns, or those under the `bands`.
     classes : tuple of str
         The classes, or empty for a number.
     half_width : float or None
         Half the width of the 95% prediction interval.
     screens : dict of str to Screen
         Outlier limits for the "selected" variables and for the whole "spectrum".
+    bands : Bands or None
+        A sensor's bands. The model then predicts from their readings, and simulates these when it
+        is given spectra.
     """
 
     target: str
@@ -50,14 +54,22 @@ class Model:
     classes: tuple[str, ...]
     half_width: float | None
     screens: dict[str, Screen]
+    bands: Bands | None = None
 
     def __repr__(self) -> str:
+        if self.bands:
+            return f"Model({self.target!r} from bands at {_values_text(self.selected)})"
         return f"Model({self.target!r} from {self.mask.sum()} of {self.axis.size} variables)"
 
     @property
     def selected(self) -> np.ndarray:
-        """The axis values that the model uses."""
-        return np.asarray(self.axis[self.mask])
+        """The axis values that the model uses, or the centres of its bands."""
+        return self.bands.centres if self.bands else np.asarray(self.axis[self.mask])
+
+    @property
+    def expected_axis(self) -> np.ndarray:
+        """The axis values that new data may have, for `read_spectra`."""
+        return np.union1d(self.axis, self.selected) if self.bands else self.axis
 
     @property
     def intervals(self) -> list[tuple[float, float]]:
@@ -70,9 +82,10 @@ class Model:
         Parameters
         ----------
         data : Spectra, DataFrame or ndarray
-            Columns are matched by axis value. A bare array must have the calibration's columns.
+            Columns are matched by axis value. A bare array must have the calibration's columns,
+            or one column for each of the `bands`, in rising order of their centres.
         """
-        return self._predict(self._prepare(self._as_spectra(data))[0][:, self.mask])
+        return self._predict(self._inputs(self._as_spectra(data))[0])
 
     def predict_table(self, data: Any) -> pd.DataFrame:
         """Predict each spectrum, with a 95% interval and an outlier flag.
@@ -84,11 +97,11 @@ class Model:
             say how the spectra were matched to the model.
         """
         spectra = self._as_spectra(data)
-        values, complete, notes = self._prepare(spectra)
-        predicted = self._predict(values[:, self.mask])
-        worst = self.screens["selected"].ratios(values[:, self.mask]).max(axis=1)
-        if "spectrum" in self.screens and complete:
-            worst = np.maximum(worst, self.screens["spectrum"].ratios(values).max(axis=1))
+        selected, whole, notes = self._inputs(spectra)
+        predicted = self._predict(selected)
+        worst = self.screens["selected"].ratios(selected).max(axis=1)
+        if "spectrum" in self.screens and whole is not None:
+            worst = np.maximum(worst, self.screens["spectrum"].ratios(whole).max(axis=1))
         elif "spectrum" in self.screens:
             notes.append(
                 "Outliers were judged on the selected variables alone, as others are missing."
@@ -113,11 +126,9 @@ class Model:
             values, axis = data.loc[:, known].to_numpy(dtype=float), axis[known]
             samples = data.loc[:, ~known].reset_index(drop=True)
         else:
-            values, axis, samples = (
-                np.atleast_2d(np.asarray(data, dtype=float)),
-                self.axis,
-                pd.DataFrame(),
-            )
+            values, samples = np.atleast_2d(np.asarray(data, dtype=float)), pd.DataFrame()
+            readings = self.bands and values.shape[-1] == len(self.bands) != self.axis.size
+            axis = self.selected if readings else self.axis
         if values.shape[1:] != axis.shape or not axis.size:
             raise InputError(
                 f"Found {values.shape[-1]} columns of spectra. Give the calibration's "
@@ -128,8 +139,8 @@ class Model:
             raise InputError(f"Row {row} has no reading at {axis[column]:g}. Leave that row out.")
         return Spectra(values, axis, samples=samples)
 
-    def _prepare(self, spectra: Spectra) -> tuple[np.ndarray, bool, list[str]]:
-        """The preprocessed values on the model's axis, whether none was missing, and notes."""
+    def _inputs(self, spectra: Spectra) -> tuple[np.ndarray, np.ndarray | None, list[str]]:
+        """What the predictor takes, the whole preprocessed spectra if none is missing, and notes."""
         for name in ("unit", "quantity"):
             ours, theirs = getattr(self, name), getattr(spectra, name)
             if ours and theirs and ours != theirs:
@@ -137,17 +148,38 @@ class Model:
                     f"{spectra.origin} is in {theirs}, but the model was calibrated in {ours}. "
                     "Export the spectra as the calibration's were."
                 )
+        if self.bands and spectra.axis.size == len(self.bands):
+            columns = locate(self.selected, spectra.axis, _SAME_POINT * self.bands.widths)
+            if columns.min() >= 0:
+                return spectra.values[:, columns], None, []
+        values, complete, notes = self._prepare(spectra)
+        if self.bands:
+            notes.append("The band readings were simulated from the spectra.")
+            return self.bands.read(values, self.axis, self.quantity), None, notes
+        return values[:, self.mask], values if complete else None, notes
+
+    def _prepare(self, spectra: Spectra) -> tuple[np.ndarray, bool, list[str]]:
+        """The preprocessed values on the model's axis, whether none was missing, and notes."""
         values, present, interpolated = regrid(spectra, self.axis)
         missing = self.axis[self.chain.needs(self.mask) & ~present]
+        if missing.size and self.bands:
+            raise InputError(
+                f"{spectra.origin} has columns at {_values_text(spectra.axis)}. Give one column "
+                f"for each of the model's bands ({_values_text(self.selected)}) and for no other, "
+                "or spectra with the calibration's range and step."
+            )
         if missing.size:
             raise InputError(
-                f"{spectra.origin} has no reading at {listing(f'{v:g}' for v in missing)} "
-                f"{self.unit}".rstrip()
+                f"{spectra.origin} has no reading at {_values_text(missing)} {self.unit}".rstrip()
                 + ", which the model needs. Export the spectra with the calibration's range and step."
             )
         notes = ["The spectra were interpolated onto the model's axis."] if interpolated else []
         ready = replace(spectra, values=values, axis=self.axis)
         return self.chain.transform(ready), bool(present.all()), notes
+
+
+def _values_text(values: np.ndarray) -> str:
+    return listing(f"{value:g}" for value in values)
 
 
 def regrid(spectra: Spectra, axis: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
