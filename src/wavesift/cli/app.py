@@ -20,17 +20,32 @@ app = App(
     result_action="return_value",
 )
 
+_DEMO = "wavesift-demo/fermentation.csv"
+#: What each command does, and the arguments of an example. A command is imported when it runs.
 _COMMANDS = {
-    "demo": "Run a whole study on real spectra that come with the install.",
-    "select": "Select wavelengths, estimate the error and save a model.",
-    "compare": "Compare selection methods on identical splits.",
-    "design": "Place the filters or LEDs of a sensor.",
-    "predict": "Apply a saved model to new spectra.",
-    "inspect": "Show what wavesift reads from your files.",
-    "methods": "List the selection methods and their settings.",
-    "ppg": "Classify epochs of pulse recordings.",
+    "demo": ("Run a whole study on real spectra that come with the install.", "--out demo"),
+    "select": (
+        "Select wavelengths, estimate the error and save a model.",
+        f"{_DEMO} --target glucose",
+    ),
+    "compare": (
+        "Compare selection methods on identical splits.",
+        f"{_DEMO} --target glucose --methods full,isrf,ipls:n_intervals=40",
+    ),
+    "design": (
+        "Place the filters or LEDs of a sensor.",
+        f"{_DEMO} --target glucose --bands 4 --width 20",
+    ),
+    "predict": (
+        "Apply a saved model to new spectra.",
+        f"wavesift-demo/model.json {_DEMO} --out predictions.csv",
+    ),
+    "inspect": ("Show what wavesift reads from your files.", _DEMO),
+    "methods": ("List the selection methods and their settings.", "mc-ga"),
+    "ppg": ("Classify epochs of pulse recordings.", "demo"),
 }
-for _position, (_name, _help) in enumerate(_COMMANDS.items()):
+for _position, (_name, (_job, _example)) in enumerate(_COMMANDS.items()):
+    _help = f"{_job}\n\nExample: `wavesift {_name} {_example}`"
     app.command(f"wavesift.cli.{_name}:{_name}", name=_name, help=_help, sort_key=_position)
 
 

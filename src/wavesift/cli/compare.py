@@ -23,8 +23,6 @@ def compare(
 ) -> None:
     """Compare selection methods on identical splits, over many seeds.
 
-    Example: `wavesift compare corn.csv --target oil --methods full,isrf,ipls:n_intervals=40`
-
     Parameters
     ----------
     data

@@ -9,8 +9,6 @@ from wavesift.cli.options import Run
 def demo(data: Literal["fermentation", "lactate"] = "fermentation", /, *, run: Run = Run()) -> None:
     """Run `select` on example spectra, and leave them in the output folder to try other commands.
 
-    Example: `wavesift demo`
-
     Parameters
     ----------
     data

@@ -24,8 +24,6 @@ def design(
 ) -> None:
     """Place the filters or LEDs of a sensor, estimate its error and save a model.
 
-    Example: `wavesift design corn.csv --target moisture --bands 4 --width 20 --out sensor`
-
     Parameters
     ----------
     data

@@ -13,8 +13,6 @@ _PARAMETER = re.compile(r"^(\w+) : .*\n((?:    .*\n?)+)", re.MULTILINE)
 def methods(name: str | None = None, /, *, json: bool = False) -> None:
     """List the selection methods, what each is good for, and its settings.
 
-    Example: `wavesift methods mc-ga`
-
     Parameters
     ----------
     name
@@ -54,14 +52,14 @@ def _describe(key: str) -> dict[str, Any]:
     from wavesift.selectors.base import Selector
     from wavesift.studies.recipe import setting_names
 
-    method, meanings = METHODS[key], {}
+    method = METHODS[key]
+    meanings: dict[str, str] = {}
     for kind in reversed(method.selector.__mro__[: method.selector.__mro__.index(Selector) + 1]):
         section = inspect.cleandoc(kind.__doc__).split("\nAttributes\n")[0]
         meanings |= {name: " ".join(text.split()) for name, text in _PARAMETER.findall(section)}
     defaults, shared = method.selector().get_params(), Selector().get_params()
-    opening = re.split(r"\n(?:Parameters|Attributes)\n", inspect.cleandoc(method.selector.__doc__))[
-        0
-    ]
+    docstring = inspect.cleandoc(method.selector.__doc__)
+    opening = re.split(r"\n(?:Parameters|Attributes)\n", docstring)[0]
     return {
         "class": method.class_name,
         "good_for": method.good_for,

@@ -21,8 +21,6 @@ def predict(
 ) -> None:
     """Predict new spectra, each with a 95% interval and an outlier flag.
 
-    Example: `wavesift predict results/model.json new.csv --out predictions.csv`
-
     Parameters
     ----------
     model

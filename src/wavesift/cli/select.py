@@ -22,8 +22,6 @@ def select(
 ) -> None:
     """Select wavelengths, estimate the error on new samples and save a model.
 
-    Example: `wavesift select corn.csv --target moisture --out results`
-
     Parameters
     ----------
     data

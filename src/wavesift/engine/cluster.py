@@ -7,7 +7,6 @@ from typing import Any
 
 import joblib
 
-from wavesift import __version__
 from wavesift.errors import InputError
 from wavesift.lazy import require
 
@@ -40,9 +39,9 @@ def connected(address: str) -> Iterator[None]:
             ) from error
         except ImportError:
             found = {"none"}
-        if found != {__version__}:
+        if found != {ours := version("wavesift")}:
             raise InputError(
-                f"Every worker needs wavesift {__version__}; found {', '.join(sorted(found))}."
+                f"Every worker needs wavesift {ours}; found {', '.join(sorted(found))}."
             )
         with joblib.parallel_config(backend="dask"):
             yield

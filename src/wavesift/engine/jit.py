@@ -53,9 +53,8 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
 
 def routine(function: Callable[..., Any]) -> Any:
     """A part of a lean kernel. Python cannot call it, which saves compiling a wrapper."""
-    part = numba.njit(
-        function, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
-    )
+    bare: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    part: Any = numba.njit(function, error_model="numpy", **bare)
     resolve = part.get_call_template
 
     def resolve_once(arguments: Any, keywords: Any) -> Any:

@@ -40,7 +40,7 @@ class PCRScorer(ComponentScorer):
         return path, y - S @ path
 
     def _choice(self, columns: np.ndarray) -> tuple[float, int]:
-        count = min(self.max_components, np.count_nonzero(self._mask(columns)))
+        count = min(self.max_components, int(self._mask(columns).sum()))
         held = [self._path(columns, f)[1][:count, test] for f, test in enumerate(self.folds.test)]
         squares = np.concatenate(held, axis=1) ** 2
         curve = np.concatenate([squares.mean(axis=(1, 2)), np.mean(squares**2, axis=(1, 2))])

@@ -87,7 +87,7 @@ class PLSScorer(ComponentScorer):
         self._engine = self._engine._replace(fit_address=fit_address())  # differs by process
 
     def _room_for(self, X: np.ndarray) -> np.ndarray:
-        shape = (*X.shape, self.responses.shape[1], len(self.folds))
+        shape = (len(X), self.n_features, self.responses.shape[1], len(self.folds))
         self._engine = workspace.allocate(*shape, self.max_components, self.scale)
         return workspace.data_view(self._engine)
 

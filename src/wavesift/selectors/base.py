@@ -190,7 +190,8 @@ class Selector(SelectorMixin, BaseEstimator):
             kind = Integral if isinstance(low, int) else Real
             if value is None and self._optional(name):
                 continue
-            if isinstance(value, bool) or not (isinstance(value, kind) and low <= value <= high):
+            is_number = isinstance(value, kind) and not isinstance(value, bool)
+            if not (is_number and low <= value <= high):
                 what = "a whole number" if kind is Integral else "a number"
                 span = f"from {low:g}" + (f" to {high:g}" if high < np.inf else "")
                 raise InputError(f"{name} must be {what} {span}; found {value!r}.")
@@ -218,11 +219,12 @@ class Selector(SelectorMixin, BaseEstimator):
         self.check_settings()
         X, y = inputs.training_data(self, X, y)
         n_classes = 0
+        self._classes: np.ndarray | None = None
         if self.is_classification(y):
             classes, y = inputs.class_codes(y)
             n_classes, self._classes = len(classes), classes
         else:
-            y, self._classes = inputs.numeric_target(y), None
+            y = inputs.numeric_target(y)
             if y.min() == y.max():
                 raise InputError(f"y is {y[0]:g} in every row, so there is nothing to predict.")
         if axis is not None:

@@ -59,7 +59,7 @@ class BOSS(Selector):
                 total[:, mask] += b / (np.linalg.norm(b) or 1.0)
             size = np.linalg.norm(total, axis=0)
             history.append(weights := size / (size.sum() or 1.0))
-            draws = np.count_nonzero(masks) // self.n_submodels
+            draws = int(np.count_nonzero(masks)) // self.n_submodels
             if draws <= 1 or not weights.any():
                 break
         return Found(champion, np.mean(history, axis=0))

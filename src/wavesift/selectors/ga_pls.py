@@ -93,8 +93,8 @@ class GAPLS(Selector):
 
     def _answer(self, problem: Problem, scorer: Scorer, scores: np.ndarray, longest: int) -> Found:
         entry, sizes = np.unique(-scores, return_inverse=True, return_counts=True)[1:]
-        steps = np.arange(max(1, np.count_nonzero(np.cumsum(sizes) <= min(longest, problem.p - 1))))
-        mask, curve = best_prefix(scorer, entry, steps)
+        n_steps = int(np.sum(np.cumsum(sizes) <= min(longest, problem.p - 1)))
+        mask, curve = best_prefix(scorer, entry, np.arange(max(1, n_steps)))
         if self.answer == "f-test":
             from scipy.special import fdtri
 

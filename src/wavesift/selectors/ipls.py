@@ -45,7 +45,7 @@ class IntervalSelector(Selector):
             "full_loss": full,
         }
         merits = full / np.maximum(losses, 1e-16 * problem.null_loss)
-        return Found(masks.any(axis=0), per_column(intervals, merits, p), details)
+        return Found(np.logical_or.reduce(masks), per_column(intervals, merits, p), details)
 
 
 @settings

@@ -105,7 +105,7 @@ class Problem:
                 cap or model.n_components or model.max_components,
                 cv,
             )
-            options = {
+            options: dict[str, Any] = {
                 "groups": self.groups,
                 "scale": model.scale if scale is None else scale,
                 "rule": "fixed" if model.n_components else rule or model.rule,

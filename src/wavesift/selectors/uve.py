@@ -1,7 +1,7 @@
 """Uninformative variable elimination."""
 
 from dataclasses import KW_ONLY, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -105,7 +105,8 @@ def reliability(
     problem: Problem, folds: Folds, components: int | None, scale: bool | None = None
 ) -> np.ndarray:
     """|mean / SD| of each coefficient over the folds' training sets; the highest among classes."""
-    sums, squares, first = 0.0, 0.0, None
+    sums, squares = 0.0, 0.0
+    first: Any = None
     for start in range(0, len(folds), _FOLDS_AT_ONCE):
         part = Folds.holding_out(folds.test[start : start + _FOLDS_AT_ONCE])
         scorer = problem.new_scorer(part, components, scale=scale)

@@ -234,8 +234,8 @@ def _put_in_words(result: ComparisonResult, setup: Setup, repeats: int) -> None:
         "The SDs and tests come from one fixed split, so they measure seed noise only, not how "
         "the methods would rank on other samples."
         if tested
-        else "The repeats reuse the same samples, so the SDs and tests measure the noise of seeds and "
-        "folds, not how the methods would rank on other samples."
+        else "The repeats reuse the same samples, so the SDs and tests measure the noise of seeds "
+        "and folds, not how the methods would rank on other samples."
     )
     if len(entries) > 1:
         result.warnings.append(
@@ -267,9 +267,9 @@ def _put_in_words(result: ComparisonResult, setup: Setup, repeats: int) -> None:
         else f"within the same {task.n_folds} outer folds, dealt anew each time"
     )
     result.methods_text = (
-        f"{wording.data_sentence(task)} {wording.model_sentence(task, setup)} The selection methods "
-        f"({', '.join(entries)}) were each run {wording.plural(repeats, 'time')} with different seeds, "
-        f"{split}. Held-out errors were compared by two-sided Wilcoxon signed-rank tests with "
-        "Holm's correction, and the stability of a selection was measured by the mean Jaccard "
-        f"index between runs. Computations used {wording.SOFTWARE}."
+        f"{wording.data_sentence(task)} {wording.model_sentence(task, setup)} The selection "
+        f"methods ({', '.join(entries)}) were each run {wording.plural(repeats, 'time')} with "
+        f"different seeds, {split}. Held-out errors were compared by two-sided Wilcoxon "
+        "signed-rank tests with Holm's correction, and the stability of a selection was measured "
+        f"by the mean Jaccard index between runs. Computations used {wording.SOFTWARE}."
     )

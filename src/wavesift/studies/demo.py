@@ -24,4 +24,5 @@ def demo(name: str, *, seed: int, n_jobs: int) -> SelectionResult:
     else:
         result = select(load_fermentation(), "glucose", seed=seed, n_jobs=n_jobs)
         title, file_name = "Glucose from ATR-FTIR spectra of a fermentation", "fermentation.csv"
-    return _DemoResult(**vars(result) | {"title": title}, file_name=file_name)
+    result.title = title
+    return _DemoResult(**vars(result), file_name=file_name)

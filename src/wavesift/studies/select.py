@@ -119,13 +119,12 @@ def _put_in_words(result: SelectionResult, recipe: Recipe, setup: Setup, compare
     task, fit, nested = result.task, result.fit, result.nested
     count, p = int(fit.mask.sum()), task.spectra.axis.size
     where = wording.intervals_text(result.intervals, task.spectra.unit)
-    kept = f"{count:,} of {p:,} variables, in {wording.plural(len(result.intervals), 'interval')}: {where}"
+    spans = wording.plural(len(result.intervals), "interval")
     if count == p:
         result.summary.append(f"Method {result.method} kept all {p:,} variables.")
     else:
-        result.summary.append(
-            f"{'The model uses' if result.method == 'full' else f'Method {result.method} selected'} {kept}."
-        )
+        who = "The model uses" if result.method == "full" else f"Method {result.method} selected"
+        result.summary.append(f"{who} {count:,} of {p:,} variables, in {spans}: {where}.")
     result.summary.append(wording.error_sentence(nested))
     if compared:
         result.summary.append(
@@ -144,9 +143,8 @@ def _put_in_words(result: SelectionResult, recipe: Recipe, setup: Setup, compare
 
 def _notes(result: SelectionResult, compared: bool) -> list[str]:
     notes, model = [], result.model
-    for name, fit in [("The model", result.fit), ("The full spectrum's model", result.full_fit)][
-        : 1 + compared
-    ]:
+    fits = [("The model", result.fit), ("The full spectrum's model", result.full_fit)]
+    for name, fit in fits[: 1 + compared]:
         if fit.cap:
             notes.append(
                 f"{name} sits at its cap of {fit.cap} components; --max-components raises it."
@@ -173,8 +171,8 @@ def _methods_text(result: SelectionResult, setup: Setup) -> str:
         parts.append(f"Variables were selected with {method.class_name}{source}.")
     parts.append(
         f"The error was estimated by nested cross-validation: all of these steps were repeated "
-        f"within each of {task.n_folds} outer folds of the calibration samples, and a full-spectrum "
-        "model was assessed on the same folds. Intervals are from 1,000 bootstrap resamples of the "
-        f"held-out predictions. Computations used {wording.SOFTWARE}."
+        f"within each of {task.n_folds} outer folds of the calibration samples, and a "
+        "full-spectrum model was assessed on the same folds. Intervals are from 1,000 bootstrap "
+        f"resamples of the held-out predictions. Computations used {wording.SOFTWARE}."
     )
     return " ".join(parts)

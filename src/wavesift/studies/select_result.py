@@ -124,7 +124,7 @@ class SelectionResult(Result):
         return np.asarray(self.nested.supports.mean(axis=0))
 
     def _intervals_table(self) -> pd.DataFrame:
-        """Stability is the method's own, or else the share of outer folds that touch the interval."""
+        """Stability is the method's own, or the share of outer folds that touch the interval."""
         assert self.nested.supports is not None
         axis, table = self.task.spectra.axis, pd.DataFrame(self.intervals, columns=["low", "high"])
         inside = [(low <= axis) & (axis <= high) for low, high in self.intervals]

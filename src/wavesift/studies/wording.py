@@ -57,7 +57,8 @@ def error_sentence(nested: NestedResult) -> str:
         )
     return (
         f"On new samples, expect an error (RMSE) of {nested.nested_rmse:.3g} (95% interval "
-        f"{low:.3g} to {high:.3g}; R2 {nested.nested_r2:.3f}). This nested figure is the one to quote."
+        f"{low:.3g} to {high:.3g}; R2 {nested.nested_r2:.3f}). "
+        "This nested figure is the one to quote."
     )
 
 

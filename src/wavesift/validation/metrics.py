@@ -45,7 +45,7 @@ class Resampler:
     classes: bool
 
     def _draws(self, predicted: np.ndarray) -> np.ndarray:
-        """The RMSE, or the balanced accuracy, of each resample. The resamples are always the same."""
+        """The RMSE or balanced accuracy of each resample. The resamples are always the same."""
         codes = group_codes(self.groups, len(self.y))
         count, rng = int(codes.max()) + 1, np.random.default_rng(0)
         if self.classes:
