@@ -1,0 +1,175 @@
+"""A figure of a report: what to draw, its words and its data, and how it becomes SVG."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from unicodedata import east_asian_width
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from wavesift.io.output import plain
+from wavesift.report.spectral import peaks
+from wavesift.report.style import FONT_SIZE, legend, styled, unit_name
+from wavesift.spectra.data import Spectra
+
+#: Inches. A narrow figure fills a phone, or half of the page.
+NARROW, WIDE = 4.2, 8.7
+_CHARACTER = 0.64 * FONT_SIZE / 72
+_LINE, _BETWEEN = 0.19, 0.16
+_HOVER_PLACES = 2500
+_LONGEST_NAME = 60
+_METADATA = ("Creator", "Date", "Format", "Type")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Chart:
+    """One figure.
+
+    Attributes
+    ----------
+    name : str
+        The stem of its files.
+    panels : sequence of callables
+        Each draws on the axes that it is given. They are stacked, and share the x axis.
+    heights : sequence of float
+        The height of each panel's axes, in inches.
+    data : DataFrame
+        What is drawn.
+    hover : dict, optional
+        From `hover_on_axis` or `hover_on_points`.
+    """
+
+    name: str
+    title: str
+    caption: str
+    panels: Sequence[Callable[[Axes], Any]]
+    data: pd.DataFrame
+    heights: Sequence[float] = (2.45,)
+    wide: bool = False
+    hover: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A chart as an SVG file, with the place of its axes: shares of the image, and data limits."""
+
+    svg: str
+    frame: dict[str, list[float]]
+
+    @property
+    def inline(self) -> str:
+        """The SVG as an element of a page, in which its groups' ids would clash with others'."""
+        return re.sub(r'<g id="[^"]*"', "<g", self.svg[self.svg.index("<svg") :])
+
+
+def draw(chart: Chart) -> list[Drawing]:
+    """The chart at its own width and, if that is wide, again for a phone."""
+    with styled(), warnings.catch_warnings():
+        # The text stays text, so the viewer's fonts supply what matplotlib's own font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        figure = Figure()
+        panels = [figure.add_axes((0, 0, 1, 1)) for _ in chart.panels]
+        for ax, panel in zip(panels, chart.panels, strict=True):
+            panel(ax)
+        for ax in panels[:-1]:
+            ax.set_xlabel("")
+            ax.tick_params(labelbottom=False)
+        widths = (WIDE, NARROW) if chart.wide else (NARROW,)
+        return [_render(figure, panels, chart, width) for width in widths]
+
+
+def _render(figure: Figure, panels: list[Axes], chart: Chart, width: float) -> Drawing:
+    """Margins come from counting characters, which is much quicker than a layout engine."""
+    rooms = [_fit_legend(ax, width) for ax in panels]
+    slanted = _longest_tick(panels[-1].xaxis) if _is_slanted(panels[-1]) else 0.1
+    bottom = 0.38 + slanted
+    height = bottom + sum(chart.heights) + sum(rooms)
+    figure.set_size_inches(width, height)
+    left, right = 0.7, 0.75 if panels[0].child_axes else 0.2
+    for _ in range(2):  # The ticks depend on the size of the axes, and the margin on the ticks.
+        top = height
+        for ax, room, own in zip(panels, rooms, chart.heights, strict=True):
+            top -= room + own
+            ax.set_position((left / width, top / height, 1 - (left + right) / width, own / height))
+        left = 0.14 + max(_longest_tick(ax.yaxis) + _label_room(ax) for ax in panels)
+    text = io.StringIO()
+    with matplotlib.rc_context({"svg.hashsalt": f"{chart.name} {width}"}):
+        figure.savefig(text, format="svg", metadata=dict.fromkeys(_METADATA))
+    first, last = panels[0], panels[-1].get_position()
+    frame = {
+        "box": [last.x0, 1 - first.get_position().y1, last.x1, 1 - last.y0],
+        "x": first.get_xlim(),
+        "y": first.get_ylim(),
+    }
+    return Drawing(text.getvalue(), plain(frame))
+
+
+def _fit_legend(ax: Axes, width: float) -> float:
+    """Wrap the legend to the width of the figure, and return the room that it needs."""
+    if ax.get_legend() is None:
+        return _BETWEEN
+    sizes = [0.32 + 0.8 * _CHARACTER * _text_width(t) for t in ax.get_legend_handles_labels()[1]]
+    for columns in range(len(sizes), 0, -1):
+        if sum(part.max() for part in np.array_split(sizes, columns)) < width - 0.85:
+            break
+    legend(ax, columns)
+    return _BETWEEN + _LINE * -(-len(sizes) // columns)
+
+
+def _label_room(ax: Axes) -> float:
+    return 0.08 + 0.16 * len(ax.get_ylabel().splitlines()) if ax.get_ylabel() else 0.04
+
+
+def _is_slanted(ax: Axes) -> bool:
+    return bool(ax.xaxis.get_tick_params().get("rotation"))
+
+
+def _longest_tick(axis: Any) -> float:
+    low, high = sorted(axis.get_view_interval())
+    places = axis.get_majorticklocs()
+    labels = zip(places, axis.get_major_formatter().format_ticks(places), strict=True)
+    lines = [line for at, text in labels if low <= at <= high for line in text.splitlines()]
+    return _CHARACTER * max(map(_text_width, lines), default=0)
+
+
+def _text_width(text: str) -> float:
+    return sum(1.7 if east_asian_width(character) in ("W", "F") else 1 for character in text)
+
+
+def hover_on_axis(
+    spectra: Spectra, fields: Mapping[str, np.ndarray], mask: np.ndarray | None = None
+) -> dict[str, Any]:
+    """Show the wavelength under the pointer, with its value in each field.
+
+    Where several columns share a pixel, a selected one or the highest speaks for them.
+    """
+    merit = np.nan_to_num(np.sum(list(fields.values()), axis=0, dtype=float), nan=-np.inf)
+    merit = np.argsort(np.lexsort([merit] if mask is None else [merit, mask]))
+    kept = peaks(merit.astype(float), _HOVER_PLACES)
+    return {
+        "x": _rounded(spectra.axis[kept], 8),
+        "unit": unit_name(spectra.unit),
+        "selected": None if mask is None else mask[kept].astype(int).tolist(),
+        "fields": [[name, _rounded(values[kept], 3)] for name, values in fields.items()],
+    }
+
+
+def hover_on_points(names: Sequence[str], x: pd.Series, y: pd.Series) -> dict[str, Any]:
+    """Show the name and the place of the point nearest to the pointer."""
+    return {
+        "names": [name[:_LONGEST_NAME] for name in names],
+        "x": _rounded(x, 6),
+        "y": _rounded(y, 6),
+        "labels": [str(x.name).capitalize(), str(y.name).capitalize()],
+    }
+
+
+def _rounded(values: Any, digits: int) -> Any:
+    return plain([float(f"{value:.{digits}g}") for value in values.tolist()])

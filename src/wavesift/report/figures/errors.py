@@ -1,0 +1,127 @@
+"""How well the held-out samples were predicted."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from wavesift.errors import InputError
+from wavesift.report.chart import Chart, hover_on_points
+from wavesift.report.style import (
+    BLUE,
+    INK,
+    PALE,
+    SHADES,
+    VERMILION,
+    axes,
+    count_scale,
+    error_scale,
+    legend,
+    literal,
+    reference_line,
+)
+from wavesift.studies.design_result import DesignResult
+from wavesift.studies.select_result import SelectionResult
+
+#: More points than this become one image inside the SVG, which keeps the page small.
+_MOST_MARKS = 1500
+_MOST_NUMBERED = 12
+
+
+def predictions(result: SelectionResult | DesignResult, ax: Axes | None = None) -> Axes:
+    """Predicted against measured, for samples that the model in question never saw."""
+    if result.task.classes:
+        raise InputError("The target is a class, so draw `confusion` in place of `predictions`.")
+    ax, table = axes(ax), result.predictions()
+    many = len(table) > _MOST_MARKS
+    sets = [("calibration", "Outer folds", BLUE, "o"), ("test", "Test set", VERMILION, "^")]
+    for key, label, colour, marker in sets:
+        if len(rows := table[table["set"] == key]):
+            look = {"markersize": 2.5, "alpha": 0.4} if many else {"markersize": 5.5, "alpha": 0.8}
+            style = {"color": colour, "markeredgewidth": 0, "rasterized": many, **look}
+            ax.plot(rows["measured"], rows["predicted"], marker, label=label, **style)
+    both = table[["measured", "predicted"]].to_numpy(dtype=float)
+    limits = both.min() - 0.05 * np.ptp(both), both.max() + 0.05 * np.ptp(both)
+    ax.plot(limits, limits, color=PALE, linewidth=1, zorder=0, label="1:1")
+    target = literal(result.task.target, 24)
+    ax.set(xlim=limits, ylim=limits, xlabel=f"Measured {target}", ylabel=f"Predicted {target}")
+    ax.locator_params(nbins=6)
+    legend(ax)
+    return ax
+
+
+def predictions_chart(result: SelectionResult | DesignResult) -> Chart:
+    table = result.predictions()
+    return Chart(
+        name="predictions",
+        title="Predicted against measured",
+        caption="Each sample is predicted by a model that never saw it, neither when the "
+        "variables were chosen nor when it was fitted.",
+        panels=[partial(predictions, result)],
+        data=table,
+        hover=hover_on_points(list(table["sample"]), table["measured"], table["predicted"]),
+    )
+
+
+def confusion(result: SelectionResult, ax: Axes | None = None) -> Axes:
+    """The nested predictions of each class, shaded by their share of the true class."""
+    if not result.task.classes:
+        raise InputError("The target is a number, so draw `predictions` in place of `confusion`.")
+    ax, counts = axes(ax), result.confusion().to_numpy()
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    ax.imshow(shares, cmap=SHADES, vmin=0, vmax=1, aspect="auto", interpolation="none")
+    if len(counts) <= _MOST_NUMBERED:
+        for (row, column), count in np.ndenumerate(counts):
+            colour = "white" if shares[row, column] > 0.6 else INK if count else PALE
+            ax.text(column, row, str(count), ha="center", va="center", color=colour)
+    shown = range(0, len(counts), -(-len(counts) // 16))
+    names = [literal(result.task.classes[code], 14) for code in shown]
+    ax.set_xticks(shown, names)
+    ax.set_yticks(shown, names)
+    if len(names) * (1 + max(map(len, names))) > 32:
+        ax.tick_params(axis="x", labelrotation=90)
+    ax.tick_params(length=0)
+    ax.spines[:].set(visible=True, color=PALE)
+    ax.set(xlabel="Predicted class", ylabel="True class")
+    return ax
+
+
+def confusion_chart(result: SelectionResult) -> Chart:
+    return Chart(
+        name="confusion",
+        title="Confusion matrix",
+        caption="Counts of samples, each classified in an outer fold by a model that never saw "
+        "it. The shade is the share of the true class.",
+        panels=[partial(confusion, result)],
+        heights=(2.65,),
+        data=result.tables()["confusion"],
+    )
+
+
+def front(result: SelectionResult, ax: Axes | None = None) -> Axes:
+    """The nested error against the number of variables, beside the full spectrum's."""
+    if result.front.empty:
+        raise InputError("This result has no front: it needs a selection and a linear model.")
+    ax, (sizes, errors) = axes(ax), result.front.to_numpy(dtype=float).T
+    full = getattr(result.nested.full_spectrum, result.front.columns[1])
+    ax.plot(sizes, errors, "o-", color=BLUE, label="Cut down")
+    ax.plot(sizes[-1], errors[-1], "D", color=VERMILION, markersize=6.5, label="Selected")
+    reference_line(ax, full, "Full spectrum")
+    count_scale(ax, sizes[-1])
+    if not result.task.classes:
+        error_scale(ax, min(errors.min(), full), max(errors.max(), full))
+    measure = "Nested balanced accuracy (%)" if result.task.classes else "Nested RMSE"
+    ax.set(xlabel="Number of variables", ylabel=measure)
+    legend(ax)
+    return ax
+
+
+def front_chart(result: SelectionResult) -> Chart:
+    return Chart(
+        name="front",
+        title="Would fewer variables do?",
+        caption="The nested figure when each outer fold's selection is cut down to a given size. "
+        "A size picked from this curve will look slightly better here than it is.",
+        panels=[partial(front, result)],
+        data=result.front,
+    )

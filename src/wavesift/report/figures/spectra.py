@@ -1,0 +1,116 @@
+"""The spectra, with what was selected from them and why."""
+
+import textwrap
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from wavesift.report.chart import Chart, hover_on_axis
+from wavesift.report.figures.run import Run, Selecting, run_of
+from wavesift.report.spectral import SpectralAxis
+from wavesift.report.style import BLUE, COLOURS, LEVELS, axes, legend, literal, reference_line
+from wavesift.studies.task import Task
+
+_MOST_SPECTRA = 16
+
+
+def _shown_rows(task: Task) -> np.ndarray:
+    """Calibration rows that are spread evenly over the order of the target."""
+    order = task.calibration[np.argsort(task.y[task.calibration], kind="stable")]
+    return order[np.unique(np.linspace(0, len(order) - 1, _MOST_SPECTRA).round().astype(int))]
+
+
+def spectra_table(task: Task, **columns: np.ndarray) -> pd.DataFrame:
+    """The axis, the given columns, and each spectrum that `draw_spectra` draws."""
+    rows, names = _shown_rows(task), task.spectra.names
+    shown = pd.DataFrame(task.spectra.values[rows].T, columns=[names[row] for row in rows])
+    return pd.concat([pd.DataFrame({"axis": task.spectra.axis} | columns), shown], axis=1)
+
+
+def spectra_caption(task: Task) -> str:
+    """What `draw_spectra` shows."""
+    count, total = len(_shown_rows(task)), len(task.calibration)
+    which = f"The {total}" if count == total else f"{count} of the {total:,}"
+    colour = "coloured by" if task.classes else "darker for higher"
+    return f"{which} calibration spectra as they were read, {colour} {task.target}."
+
+
+def draw_spectra(ax: Axes, task: Task) -> SpectralAxis:
+    """Draw some of the spectra, coloured by the target."""
+    axis, rows = SpectralAxis(task.spectra), _shown_rows(task)
+    y = task.y[rows]
+    if task.classes:
+        colours = [COLOURS[code % len(COLOURS)] for code in y]
+        first = zip(*np.unique(y, return_index=True), strict=True)
+        labels = {k: literal(task.classes[code], 18) for code, k in first}
+        labels = labels if len(task.classes) <= len(COLOURS) else {}
+    else:
+        colours = list(LEVELS((y - y.min()) / (np.ptp(y) or 1.0)))
+        labels = {k: f"{literal(task.target, 18)} {y[k]:.3g}" for k in (0, len(y) - 1)}
+    for k, row in enumerate(rows):
+        style = {"color": colours[k], "linewidth": 0.7, "label": labels.get(k)}
+        axis.line(ax, task.spectra.values[row], **style)
+    axis.label(ax)
+    ax.set_ylabel(task.spectra.quantity.capitalize() or "Signal")
+    if labels:
+        legend(ax)
+    return axis
+
+
+def spectra(result: Selecting, ax: Axes | None = None, *, method: str | None = None) -> Axes:
+    """The spectra, coloured by the target, with the selected intervals shaded."""
+    ax, run = axes(ax), run_of(result, method)
+    axis = draw_spectra(ax, run.task)
+    if not run.fit.mask.all():
+        axis.shade(ax, run.fit.mask, "Selected")
+        legend(ax)
+    return ax
+
+
+def scores(result: Selecting, ax: Axes | None = None, *, method: str | None = None) -> Axes:
+    """The method's score of each variable, such as its selection probability."""
+    ax, run = axes(ax), run_of(result, method)
+    axis = SpectralAxis(run.task.spectra)
+    axis.line(ax, run.fit.scores, color=BLUE, linewidth=1)
+    if not run.fit.mask.all():
+        axis.shade(ax, run.fit.mask)
+    if "threshold" in run.fit.details:
+        reference_line(ax, run.fit.details["threshold"], "Threshold")
+        legend(ax)
+    axis.label(ax)
+    ax.set_ylabel(textwrap.fill(run.score_name, 22))
+    return ax
+
+
+def _hover(run: Run) -> dict[str, object]:
+    return hover_on_axis(run.task.spectra, {run.score_name: run.fit.scores}, run.fit.mask)
+
+
+def selection_chart(result: Selecting) -> Chart:
+    run = run_of(result, None)
+    shaded = "" if run.fit.mask.all() else " The selected intervals are shaded."
+    return Chart(
+        name="selection",
+        title="What was selected" if shaded else "The spectra",
+        caption=f"{spectra_caption(run.task)} Below, the method's score of each variable.{shaded}",
+        panels=[partial(spectra, result), partial(scores, result)],
+        heights=(2.0, 1.35),
+        wide=True,
+        data=spectra_table(run.task, selected=run.fit.mask.astype(int), score=run.fit.scores),
+        hover=_hover(run),
+    )
+
+
+def scores_chart(result: Selecting, method: str) -> Chart:
+    run = run_of(result, method)
+    columns = {"selected": run.fit.mask.astype(int), "score": run.fit.scores}
+    return Chart(
+        name="scores",
+        title="Scores",
+        caption="The score of each variable in the first repeat, whose selection is shaded.",
+        panels=[partial(scores, result, method=method)],
+        data=pd.DataFrame({"axis": run.task.spectra.axis} | columns),
+        hover=_hover(run),
+    )
