@@ -24,7 +24,7 @@ class Method:
         )
 
 
-DEFAULT_METHOD = "isrf"
+DEFAULT_METHOD = "consensus"
 
 _IPLS = "Norgaard et al., Appl. Spectrosc. 54 (2000) 413"
 _LEARDI = "Leardi, J. Chemom. 14 (2000) 643"
@@ -32,6 +32,8 @@ _FLOATING = "Pudil, Novovicova and Kittler, Pattern Recognit. Lett. 15 (1994) 11
 
 # fmt: off
 METHODS = {
+    "consensus": Method("consensus", "Consensus",
+        "One answer to trust: stable intervals, and a model that predicts well."),
     "full": Method("full", "FullSpectrum",
         "No selection: the baseline, or a model on a --range of your own."),
     "isrf": Method("isrf", "ISRF",

@@ -1,0 +1,152 @@
+"""The committee behind `Consensus`: four kinds of model, weighted by their held-out errors."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from wavesift.engine.components import ComponentScorer
+from wavesift.engine.folds import Folds
+from wavesift.engine.parallel import run_tasks
+from wavesift.selectors.consensus_relevance import Evidence, Ridge, bumps
+from wavesift.selectors.problem import Problem
+
+#: The SDs of the bumps of each member that learns relevance, as shares of the axis.
+_WIDTHS = {"lines": (0.0,), "narrow bands": (0.004, 0.012, 0.04), "broad bands": (0.03,)}
+MEMBERS = (*_WIDTHS, "ridge", "full spectrum")
+_SMOOTHING = (0.004,)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the committee concludes from one training set, in the units of the scorer's data.
+
+    Attributes
+    ----------
+    fitted : ndarray of shape (n, responses)
+        Its prediction of every row.
+    weights : ndarray of shape (p,)
+        The prior SD of each coefficient.
+    relevance : ndarray of shape (p,)
+        How much it leans on each column.
+    """
+
+    fitted: np.ndarray
+    weights: np.ndarray
+    relevance: np.ndarray
+
+
+@dataclass(frozen=True)
+class Committee:
+    """A verdict for each fold and then one for all rows, with the errors behind the votes.
+
+    Attributes
+    ----------
+    votes, errors : ndarray of shape (members,)
+        Each member's share of the prediction, and its held-out sum of squares.
+    error : float
+        The held-out sum of squares of the committee.
+    """
+
+    verdicts: list[Verdict]
+    votes: np.ndarray
+    errors: np.ndarray
+    error: float
+
+
+def convene(problem: Problem, scorer: ComponentScorer, n_iterations: int) -> Committee:
+    """Fit every member in each of the scorer's folds and on all rows, and weigh them."""
+    X, responses, folds = scorer.data, scorer.responses, scorer.folds
+    trains = [*folds.train, np.ones(len(X), dtype=bool)]
+    shares = _row_shares(problem)
+    bases = [bumps(problem.starts, widths) for widths in _WIDTHS.values()]
+    shared = (X, responses, shares, scorer.scale, bases, n_iterations)
+    runs = run_tasks(_fit_ridges, trains, *shared, n_jobs=problem.n_jobs, label="Consensus")
+    count = scorer.components(problem.everything)
+    baselines = [*scorer.coefficients(problem.everything, count, None)]
+    baselines.append(scorer.coefficients(problem.everything, count))
+    coefficients = np.array(
+        [
+            [*(fit.coefficients for fit in fits), baseline * spread] / spread
+            for (fits, spread), baseline in zip(runs, baselines, strict=True)
+        ]
+    )
+    residuals = responses.T - np.tensordot(coefficients, X, (3, 1))  # run, member, response, row
+    for run, train in zip(residuals, trains, strict=True):
+        run -= run[..., train].mean(axis=-1, keepdims=True)
+    held = _held_out(residuals, folds)
+    errors = np.sum(held**2, axis=(1, 2))
+    votes = _votes(errors, float(np.sum(folds.test.any(axis=0) * shares)))
+    smoother = bumps(problem.starts, _SMOOTHING)
+    verdicts = [
+        Verdict(responses - np.tensordot(votes, left, 1).T, *_pool(*run, b, votes, smoother))
+        for run, b, left in zip(runs, coefficients, residuals, strict=True)
+    ]
+    return Committee(verdicts, votes, errors, float(np.sum(np.tensordot(votes, held, 1) ** 2)))
+
+
+def _row_shares(problem: Problem) -> np.ndarray:
+    """How much each row counts. Replicates, which share a group and a target, count once."""
+    if problem.groups is None:
+        return np.ones(len(problem.y))
+    pairs = np.column_stack([problem.groups, problem.y])
+    _, sample, sizes = np.unique(pairs, axis=0, return_inverse=True, return_counts=True)
+    return np.asarray(1 / sizes[sample.ravel()])
+
+
+def _fit_ridges(
+    train: np.ndarray,
+    X: np.ndarray,
+    responses: np.ndarray,
+    shares: np.ndarray,
+    scale: bool,
+    bases: list[sparse.csr_array],
+    n_iterations: int,
+) -> tuple[list[Ridge], np.ndarray]:
+    """The ridge members on some rows, and what each column was divided by."""
+    X, responses, shares = X[train], responses[train], shares[train]
+    for table in (X, responses):
+        table -= np.average(table, axis=0, weights=shares)
+        table *= np.sqrt(shares)[:, None]
+    spread = np.ones(X.shape[1])
+    if scale:
+        sizes = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
+        spread[sizes > 1e-14] = sizes[sizes > 1e-14]
+        X /= spread
+    evidence = Evidence(X, responses, max(shares.sum() - 1, 1))
+    del X
+    plain = evidence.plain()
+    return [*(evidence.learn(basis, plain, n_iterations) for basis in bases), plain], spread
+
+
+def _held_out(residuals: np.ndarray, folds: Folds) -> np.ndarray:
+    parts = [run[..., test] for run, test in zip(residuals, folds.test, strict=False)]
+    return np.concatenate(parts, axis=-1)
+
+
+def _votes(errors: np.ndarray, n_samples: float) -> np.ndarray:
+    """Weights that fall with the RMSE to the power of root n, as its standard error does."""
+    errors = errors + np.finfo(float).tiny
+    votes = (errors.min() / errors) ** (np.sqrt(n_samples) / 2)
+    return np.asarray(votes / votes.sum())
+
+
+def _pool(
+    fits: list[Ridge],
+    spread: np.ndarray,
+    coefficients: np.ndarray,
+    votes: np.ndarray,
+    smoother: Any,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The committee's weights and relevance. The full spectrum's prior is flat."""
+    variances = votes[:-1] @ [_shares(fit.variances) for fit in fits] + votes[-1] / len(spread)
+    learners = len(_WIDTHS)
+    freedom = votes[:learners] @ [fit.freedom for fit in fits[:learners]]
+    squares = np.sum((np.tensordot(votes, coefficients, 1) * spread) ** 2, axis=0)
+    squares = smoother.T @ (smoother @ squares / smoother.sum(axis=1))
+    return np.sqrt(variances) / spread, (_shares(freedom) + _shares(squares)) / 2
+
+
+def _shares(values: np.ndarray) -> np.ndarray:
+    return np.asarray(values / (values.sum() or 1.0))
