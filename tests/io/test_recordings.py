@@ -183,3 +183,14 @@ def test_a_folder_finds_recordings_by_name_or_path(tmp_path):
     assert folder.locate("b") == folder.locate("two\\B.txt") == tmp_path / "two/B.txt"
     with pytest.raises(ws.InputError, match="could be"):
         folder.locate("a")
+
+
+@pytest.mark.parametrize(("decimal", "scale"), [("comma", 1e-3), ("point", 1)])
+def test_the_decimal_option_settles_an_ambiguous_signal(decimal, scale, read, cli):
+    counts = np.round(5000 + 500 * WAVE).astype(int)
+    text = "n\tppg\n" + lines(range(1500), [f"{count:,}" for count in counts], separator="\t")
+    with pytest.raises(ws.InputError, match="--decimal"):
+        read(text, rate=50)
+    assert_allclose(read(text, rate=50, decimal=decimal).signal, counts * scale)
+    outcome = cli("ppg", "features", "a.csv", "--rate", 50, "--decimal", decimal)
+    assert outcome.status == 0, outcome.err

@@ -271,3 +271,24 @@ def test_the_shared_tables_read_as_pandas_reads_them(shared):
         assert_array_equal(spectra.values, table.iloc[:, spectra.samples.shape[1] :])
         assert [c for c in table if not c.isdigit()] == list(spectra.samples)
         assert spectra.names == table["sample"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "unit", "apart"),
+    [
+        ([], [2023], "", [2023]),
+        ([500], [], "", [500]),
+        ([], [2022, 2023], "", [2022, 2023]),
+        ([], [1562], "", []),
+        ([], [2023], "nm", []),
+    ],
+)
+def test_a_year_far_beyond_the_axis_is_no_predictor(before, after, unit, apart, tmp_path):
+    labels = [*before, *range(1500, 1560, 2), *after]
+    rows = [["sample", *(f"{label}{unit}" for label in labels)]]
+    rows += [[name, *["0.5"] * len(labels)] for name in "abc"]
+    (tmp_path / "a.csv").write_text("\n".join(map(",".join, rows)))
+    data = read_spectra(tmp_path / "a.csv")
+    assert list(data.axis) == [label for label in labels if label not in apart]
+    assert list(data.samples) == ["sample", *map(str, apart)]
+    assert any("stands apart" in note for note in data.notes) == bool(apart)

@@ -143,3 +143,24 @@ def test_columns_are_found_whatever_their_case():
     assert find_column(columns, "pH", "t.csv") == "pH"
     with pytest.raises(InputError, match="Spell it exactly"):
         find_column(columns, "ph", "t.csv")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["EU", "NA", "n/a"], ["EU", "NA", None]),
+        (["Null", "None", "Cue"], ["Null", "None", "Cue"]),
+        (["K", "Na", ""], ["K", "Na", None]),
+        (['"EU"', "NA", '"AS"'], ["EU", None, "AS"]),
+        (['"EU"', '"NA"', '"AS"'], ["EU", "NA", "AS"]),
+        (["1.5", "NA", "null"], [1.5, None, None]),
+        (["1.5", "NA", "<LOD", "2.5"], ["1.5", None, "<LOD", "2.5"]),
+    ],
+)
+def test_na_is_a_name_among_words_and_a_gap_among_numbers(cells, expected, tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("n,kind\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells)))
+    table = read_table(path)
+    assert [None if pd.isna(cell) else cell for cell in table["kind"]] == expected
+    said = "was read as a name" in " ".join(table.attrs["notes"])
+    assert said == bool({"NA", "Na", "Null"} & set(expected))

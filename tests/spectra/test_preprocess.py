@@ -51,8 +51,6 @@ def test_msc_agrees_with_chemotools_and_learns_from_training_rows_only(spectra):
     train, test = spectra.take(np.arange(5)), spectra.take(np.arange(5, 9))
     expected = MultiplicativeScatterCorrection().fit(train.values).transform(test.values)
     assert_allclose(parse_steps("msc").fit(train).transform(test), expected, rtol=1e-7)
-    assert parse_steps("d1,msc").learns
-    assert not parse_steps("snv,d1").learns
 
 
 def test_windows_stop_at_gaps_and_shrink_in_a_short_stretch(spectra):

@@ -26,14 +26,19 @@ class Reading:
     sheet: str | None = None
     """Sheet of a workbook that holds the trials. Default: the first with a table."""
     decimal: Literal["comma", "point"] | None = None
-    """Decimal mark of the table of trials, if 1,234 could mean two things."""
+    """Decimal mark of the trials and the signals, if 1,234 could mean two things."""
 
     def arguments(self, events: Path | None) -> dict[str, Any]:
         """The keywords by which a study reads its input."""
         from wavesift.io.events import read_events
 
         trials = read_events(events, sheet=self.sheet, decimal=self.decimal) if events else None
-        return {"events": trials, "rate": self.rate, "channel": self.channel}
+        return {
+            "events": trials,
+            "rate": self.rate,
+            "channel": self.channel,
+            "decimal": self.decimal,
+        }
 
 
 @Parameter(name="*", group=Group("Analysis", sort_key=3))

@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from wavesift.columns import name_key
+from wavesift.engine.axis import gap_starts
 from wavesift.io.cells import Numbers, is_number
 from wavesift.spectra.units import quantity_in, unit_in
 
@@ -27,6 +28,8 @@ _AXIS_NAME = re.compile(
 _COUNTER_NAME = re.compile(r"\W*(?:pixels?|channels?|points?|variables?|bands?)\W*")
 #: Labels with an unknown word, such as V1, are an axis only if there are this many.
 _MANY = 10
+#: A name this many steps beyond an unbroken axis of as many points, such as a year, is not on it.
+_FAR = 20
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,8 @@ def find_axis(
     for name, members in sorted(families.items(), key=lambda item: -len(item[1])):
         values = np.array([numbers.guess(number) for _, number, _ in members])
         if not name or len(members) >= _MANY or share_expected(values, expected) == 1:
-            keep = _without_strays(np.array([member[0] for member in members]), values)
+            places = np.array([member[0] for member in members])
+            keep = _without_strays(places, values, all(unit_in(m[2]) for m in members))
             if expected is not None and np.isin(values, expected).all():
                 keep = slice(None)
             positions, texts, affixes = zip(*members[keep], strict=True)
@@ -114,7 +118,7 @@ def find_axis(
     return None
 
 
-def _without_strays(positions: np.ndarray, values: np.ndarray) -> slice:
+def _without_strays(positions: np.ndarray, values: np.ndarray, with_unit: bool) -> slice:
     """Drop the numeric names, such as a year, that stand before or after an axis."""
     start, stop = 0, len(values)
     for strays in ((1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1), (1, 2), (3, 0), (0, 3)):
@@ -123,7 +127,7 @@ def _without_strays(positions: np.ndarray, values: np.ndarray) -> slice:
             continue
         ends = ((inner.start - 1, inner.start), (inner.stop, inner.stop - 1))
         if all(
-            not count or _is_stray(positions, values, inner, *end)
+            not count or _is_stray(positions, values, inner, *end, with_unit)
             for count, end in zip(strays, ends, strict=True)
         ):
             start, stop = min(inner.start, stop), inner.stop
@@ -132,7 +136,12 @@ def _without_strays(positions: np.ndarray, values: np.ndarray) -> slice:
 
 
 def _is_stray(
-    positions: np.ndarray, values: np.ndarray, inner: slice, outside: int, edge: int
+    positions: np.ndarray,
+    values: np.ndarray,
+    inner: slice,
+    outside: int,
+    edge: int,
+    with_unit: bool,
 ) -> bool:
     axis, value = values[inner], values[outside]
     if value == values[edge]:
@@ -140,7 +149,9 @@ def _is_stray(
     span = abs(axis[-1] - axis[0])
     step = (values[edge] - value) * (edge - outside) * np.sign(axis[-1] - axis[0])
     apart = abs(positions[edge] - positions[outside]) > 1 and step > 3 * span / (len(axis) - 1)
-    return bool(step < 0 or apart or (value < 10 and step > 20 * span / len(axis)))
+    unbroken = len(axis) >= _FAR and not gap_starts(axis)[1:].any()
+    far = step > _FAR * span / len(axis) and (value < 10 or (unbroken and not with_unit))
+    return bool(step < 0 or apart or far)
 
 
 def is_monotonic(values: np.ndarray) -> bool:

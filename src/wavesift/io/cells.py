@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
@@ -17,6 +17,8 @@ _MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "<na>", "null", "-", "--", "\u2013", "\u2014", "."}
     | {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!"}
 )
+#: Among words, these are names: a region NA, the element Na, a condition Null.
+_ALSO_NAMES = frozenset({"na", "null"})
 _PLAIN = r"(?:\d+(?:{0}\d+)?|\d+\.|{0}\d+)(?:[eE][+-]?\d+)?"
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{1} ']\d{{3}})+(?:{0}\d+)?"
 _STYLES = {
@@ -39,6 +41,15 @@ def clean(cell: str) -> str:
 def is_missing(cell: str) -> bool:
     """Whether a cell is empty or says that it has no value."""
     return cell.casefold() in _MISSING
+
+
+def doubtful_names(cells: Sequence[str]) -> list[str]:
+    """The cells, such as NA, that would be missing among numbers but stand among words."""
+    distinct = dict.fromkeys(cells)
+    doubtful = [cell for cell in distinct if cell.casefold() in _ALSO_NAMES]
+    others = [cell for cell in distinct if not is_missing(cell)] if doubtful else []
+    words = sum(any(map(str.isalpha, cell)) and not is_number(cell) for cell in others)
+    return doubtful if 2 * words > len(others) else []
 
 
 def is_number(cell: str) -> bool:
@@ -150,10 +161,15 @@ class Numbers:
             )
         return values
 
-    def column(self, cells: Sequence[str], place: Callable[[int], str]) -> pd.Series:
-        """Cells as integers, floats or, if any is a word or a code such as 007, as text."""
+    def column(
+        self, cells: Sequence[str], place: Callable[[int], str], names: Collection[str] = ()
+    ) -> pd.Series:
+        """Cells as integers, floats or, if any is a word or a code such as 007, as text.
+
+        The cells in `names` are words, even if they look like missing values.
+        """
         codes, distinct = pd.factorize(np.array(cells, dtype=object))
-        texts = ["" if is_missing(cell) else cell for cell in distinct]
+        texts = ["" if is_missing(cell) and cell not in names else cell for cell in distinct]
         bare = texts
         if all(text.endswith("%") for text in texts if text):
             bare = [text[:-1].rstrip() for text in texts]

@@ -11,6 +11,7 @@ from wavesift.errors import InputError, listing
 from wavesift.io import limits
 from wavesift.io.assemble import named_after
 from wavesift.spectra.data import Spectra
+from wavesift.spectra.regrid import interpolate
 
 #: The ends of two axes may differ by this many steps, or by this share of the range.
 _END_STEPS, _END_SHARE = 2, 0.005
@@ -29,7 +30,7 @@ def combine(parts: Sequence[Spectra], expected: np.ndarray | None = None) -> Spe
     values = np.empty((sum(map(len, parts)), len(axis)))
     row = 0
     for part in parts:
-        values[row : row + len(part)] = regrid(part, axis)
+        values[row : row + len(part)] = interpolate(part, axis)
         row += len(part)
     samples, id_column = _stack_samples(parts)
     holders = Counter(name for part in parts if part.id_column for name in set(part.names) - {""})
@@ -46,14 +47,6 @@ def combine(parts: Sequence[Spectra], expected: np.ndarray | None = None) -> Spe
         notes=(*_merge_notes(parts), *notes),
         places=tuple(part.place(row) for part in parts for row in range(len(part))),
     )
-
-
-def regrid(spectra: Spectra, axis: np.ndarray) -> np.ndarray:
-    """The values at the positions of `axis`, by linear interpolation."""
-    if np.array_equal(spectra.axis, axis):
-        return spectra.values
-    order = np.argsort(spectra.axis)
-    return np.array([np.interp(axis, spectra.axis[order], row[order]) for row in spectra.values])
 
 
 def _shared(parts: Sequence[Spectra], attribute: str) -> str:

@@ -1,6 +1,7 @@
 """Text files as a stream of rows, so that a large file is never held whole."""
 
 import gzip
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from wavesift.io.grid import SPACES, Grid, Row, count
 
 _SEPARATORS = "\t;|,"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_BLOCK = 1 << 18
+_BLOCK, _PEEK = 1 << 18, 1 << 16
 _SAMPLE_LINES, _SAMPLE_LENGTH, _LONGEST_CELL_LINES = 300, 400, 50
 _SEP_LINE = re.compile(r'"?sep=([\t -~])"?[\t;|,]*', re.IGNORECASE)
 _BLANK = re.compile(r'[\s,;|"\x1a]*|```\w*\s*')
@@ -29,18 +30,35 @@ _BLANK = re.compile(r'[\s,;|"\x1a]*|```\w*\s*')
 def open_delimited(path: Path, decimal: str | None) -> Iterator[Grid]:
     """Open a text file, or a gzipped one, as a grid."""
     limits.check_file(path, limits.MAX_TEXT_BYTES)
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rb") as file:
+    with open_packed(path, "rb") as file:
         encoding, n_lines = _survey(path, file)
     try:
-        with opener(path, "rt", encoding=encoding) as file:
-            lines = _lines(path, file)
-            sample = _sample(lines)
-            separator = _separator(sample)
-            rows = _rows(path, chain(sample, lines), separator)
-            yield Grid(str(path), n_lines, rows, Numbers(separator, decimal))
+        with open_packed(path, "rt", encoding=encoding) as file:
+            yield _grid(path, file, n_lines, decimal)
     except UnicodeError as error:
         raise _not_text(path) from error
+
+
+def peek(path: Path, decimal: str | None) -> tuple[str, Grid]:
+    """The encoding and the first rows of a file that is too long to survey, such as a signal."""
+    with open_packed(path, "rb") as file:
+        encoding, _ = _survey(path, io.BytesIO(file.read(_PEEK)))
+    with open_packed(path, "rt", encoding=encoding, errors="replace") as file:
+        return encoding, _grid(path, file, 0, decimal)
+
+
+def open_packed(path: Path, mode: str, **options: Any) -> IO[Any]:
+    """Open a file, gzipped or not."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, mode, **options)  # type: ignore[no-any-return]
+
+
+def _grid(path: Path, file: IO[str], n_lines: int, decimal: str | None) -> Grid:
+    lines = _lines(path, file)
+    sample = _sample(lines)
+    separator = _separator(sample)
+    rows = _rows(path, chain(sample, lines), separator)
+    return Grid(str(path), n_lines, rows, Numbers(separator, decimal))
 
 
 def _not_text(path: Path) -> InputError:

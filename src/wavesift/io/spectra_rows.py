@@ -196,6 +196,11 @@ def _samples(
         grid.notes.append(
             f"{grid.origin}: column {listing(unnamed)} has no name, and is no part of the spectra."
         )
+    if numbered := [names[j] for j in kept if is_number(names[j])]:
+        grid.notes.append(
+            f"{grid.origin}: column {listing(numbered)} stands apart from the axis, and is no part "
+            "of the spectra."
+        )
     columns = dict(zip(distinct, kept.values(), strict=True))
     return typed_samples(Cells(grid, columns, lines, {}), options)
 

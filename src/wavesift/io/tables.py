@@ -12,9 +12,9 @@ from pathlib import Path
 import pandas as pd
 
 from wavesift.columns import find_column, match_column, name_key
-from wavesift.errors import InputError
+from wavesift.errors import InputError, listing
 from wavesift.io import headers, limits, workbooks
-from wavesift.io.cells import is_missing, is_number, parse_decimal, text_column
+from wavesift.io.cells import doubtful_names, is_missing, is_number, parse_decimal, text_column
 from wavesift.io.delimited import open_delimited
 from wavesift.io.grid import Grid, Row
 
@@ -69,13 +69,31 @@ class Cells:
             {
                 name: text_column(cells)
                 if name_key(name) in kept
-                else self.grid.numbers.column(cells, partial(self._place, name))
+                else self.grid.numbers.column(cells, partial(self._place, name), self._names(name))
                 for name, cells in self.columns.items()
             }
         )
         frame.index = pd.Index(self.lines, name="line")
         frame.attrs.update(notes=tuple(self.grid.notes), units=self.units)
         return frame
+
+    def _names(self, column: str) -> list[str]:
+        """The cells such as NA that are names. R quotes its words, and leaves a gap's NA bare."""
+
+        def quoted(cell: str) -> bool:
+            return any(f'"{cell}"' in row.text for row in self.grid.head)
+
+        cells = self.columns[column]
+        if names := doubtful_names(cells):
+            word = next(cell for cell in cells if not is_missing(cell))
+            names = [name for name in names if quoted(name) or not quoted(word)]
+        note = (
+            f"{self.grid.origin}: in column '{column}', {listing(names)} was read as a name. If it "
+            "stands for a missing value, empty those cells."
+        )
+        if names and note not in self.grid.notes:
+            self.grid.notes.append(note)
+        return names
 
     def _place(self, name: str, row: int) -> str:
         return self.grid.place(self.lines[row], name)

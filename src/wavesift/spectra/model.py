@@ -6,18 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wavesift.engine.axis import gap_starts, intervals, locate
+from wavesift.engine.axis import intervals, locate
 from wavesift.errors import InputError, listing
 from wavesift.spectra.bands import Bands
 from wavesift.spectra.data import Spectra
 from wavesift.spectra.predictors import Predictor
 from wavesift.spectra.preprocess import FittedChain
+from wavesift.spectra.regrid import SAME_POINT, regrid
 from wavesift.spectra.screening import Screen
-
-#: Axis values match when they differ by less than this share of the step.
-_SAME_POINT = 1e-3
-#: Interpolation may bridge a step up to this many times the calibration's own.
-_WIDEST_BRIDGE = 1.5
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -140,7 +136,7 @@ class Model:
         return Spectra(values, axis, samples=samples)
 
     def _inputs(self, spectra: Spectra) -> tuple[np.ndarray, np.ndarray | None, list[str]]:
-        """What the predictor takes, the whole preprocessed spectra if none is missing, and notes."""
+        """The predictor's input, the whole preprocessed spectra if none is missing, and notes."""
         for name in ("unit", "quantity"):
             ours, theirs = getattr(self, name), getattr(spectra, name)
             if ours and theirs and ours != theirs:
@@ -149,7 +145,7 @@ class Model:
                     "Export the spectra as the calibration's were."
                 )
         if self.bands and spectra.axis.size == len(self.bands):
-            columns = locate(self.selected, spectra.axis, _SAME_POINT * self.bands.widths)
+            columns = locate(self.selected, spectra.axis, SAME_POINT * self.bands.widths)
             if columns.min() >= 0:
                 return spectra.values[:, columns], None, []
         values, complete, notes = self._prepare(spectra)
@@ -171,7 +167,7 @@ class Model:
         if missing.size:
             raise InputError(
                 f"{spectra.origin} has no reading at {_values_text(missing)} {self.unit}".rstrip()
-                + ", which the model needs. Export the spectra with the calibration's range and step."
+                + ", which the model needs. Export spectra with the calibration's range and step."
             )
         notes = ["The spectra were interpolated onto the model's axis."] if interpolated else []
         ready = replace(spectra, values=values, axis=self.axis)
@@ -180,33 +176,3 @@ class Model:
 
 def _values_text(values: np.ndarray) -> str:
     return listing(f"{value:g}" for value in values)
-
-
-def regrid(spectra: Spectra, axis: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
-    """The spectra at the points of `axis`: (values, which points are present, any interpolated).
-
-    A point between two close neighbours is interpolated. One that is missing holds 0.5, which
-    no preprocessing step objects to.
-    """
-    if np.array_equal(spectra.axis, axis):
-        return spectra.values, np.ones(len(axis), dtype=bool), False
-    steps = _steps(axis)
-    exact = locate(axis, spectra.axis, _SAME_POINT * steps)
-    values, present = spectra.values[:, exact], exact >= 0
-    order = np.argsort(spectra.axis)
-    grid, between = spectra.axis[order], np.zeros(len(axis), dtype=bool)
-    if len(grid) > 1 and np.count_nonzero(present) < len(grid):  # not just fewer columns
-        above = np.searchsorted(grid, axis).clip(1, len(grid) - 1)
-        gap = grid[above] - grid[above - 1]
-        share = (axis - grid[above - 1]) / gap
-        between = ~present & (gap <= _WIDEST_BRIDGE * steps) & (np.abs(share - 0.5) <= 1)
-        left, right = (spectra.values[:, order[above[between] - k]] for k in (1, 0))
-        values[:, between] = left + share[between].clip(0, 1) * (right - left)
-    values[:, ~(present | between)] = 0.5
-    return values, present | between, bool(between.any())
-
-
-def _steps(axis: np.ndarray) -> np.ndarray:
-    """The larger step beside each point, gaps apart."""
-    steps = np.abs(np.diff(axis)) * ~gap_starts(axis)[1:]
-    return np.asarray(np.maximum(np.append(steps, 0), np.append(0, steps)) + 1e-9 * np.abs(axis))

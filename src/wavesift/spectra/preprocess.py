@@ -51,11 +51,6 @@ class Chain:
         return bool(self.steps)
 
     @property
-    def learns(self) -> bool:
-        """Whether the fit depends on which rows it is given, and so belongs inside the folds."""
-        return any(step.name == "msc" for step in self.steps)
-
-    @property
     def _blank(self) -> dict[str, Any]:
         return next((step.settings for step in self.steps if step.name == "blank"), {})
 

@@ -14,11 +14,13 @@ from wavesift.io.recordings.layout import find_layout
 from wavesift.ppg.recording import Recording
 
 
-def read(path: Path, name: str, rate: float | None, channel: str | None) -> Recording:
+def read(
+    path: Path, name: str, rate: float | None, channel: str | None, decimal: str | None = None
+) -> Recording:
     """Read the pulse column, and the run's events as markers. With no sidecar it is plain text."""
     sidecars = _inherited(path, "physio.json")
     if not sidecars:
-        return text.read(path, name, rate, channel)
+        return text.read(path, name, rate, channel, decimal)
     with parsing(sidecars[-1], "a BIDS sidecar"):
         settings = {k: v for file in sidecars for k, v in json.loads(file.read_bytes()).items()}
         names, stated = list(map(str, settings["Columns"])), float(settings["SamplingFrequency"])

@@ -12,9 +12,10 @@ import pandas as pd
 from wavesift.errors import InputError
 from wavesift.io import limits
 from wavesift.io.cells import is_missing, is_number
+from wavesift.io.delimited import open_packed
 from wavesift.io.grid import SPACES, Row
 from wavesift.io.recordings.common import LONG_SIGNAL, MAX_SAMPLES, check_length
-from wavesift.io.recordings.layout import Layout, open_signal
+from wavesift.io.recordings.layout import Layout
 from wavesift.ppg.samples import runs
 
 _BLOCK = 1 << 22  # characters
@@ -56,7 +57,7 @@ def as_seconds(cells: Any) -> np.ndarray:
 
 def _blocks(layout: Layout, wanted: list[int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each block, a row of values per line, and which of its lines are empty."""
-    with open_signal(layout.path, "rt", encoding=layout.encoding, errors="replace") as file:
+    with open_packed(layout.path, "rt", encoding=layout.encoding, errors="replace") as file:
         for _ in range(layout.skip):
             file.readline()
         first, upcoming = layout.skip + 1, file.read(_BLOCK).lstrip("\ufeff")
@@ -81,7 +82,7 @@ def _parse_quickly(block: str, layout: Layout, wanted: list[int]) -> np.ndarray:
     frame = pd.read_csv(
         io.BytesIO(block.encode()),
         sep=r"\s+" if numbers.separator == SPACES else numbers.separator,
-        decimal="," if numbers.decimals == {","} else ".",
+        decimal="," if (numbers.decimals or {numbers.given}) == {","} else ".",
         header=None,
         usecols=wanted,
         dtype={j: float if j in layout.numeric else str for j in wanted},

@@ -12,13 +12,15 @@ from wavesift.io.recordings.layout import find_layout
 from wavesift.ppg.recording import Recording
 
 
-def read(path: Path, name: str, rate: float | None, channel: str | None) -> Recording:
+def read(
+    path: Path, name: str, rate: float | None, channel: str | None, decimal: str | None = None
+) -> Recording:
     """Read the pulse and the button presses. A BVP.csv in another form is read as text."""
     layout = find_layout(path)
     first, second = (layout.grid.head * 2)[:2]
     start = _seconds(first.cell(0))
     if not (start > 1e8 and len(second.cells) == 1 and is_number(second.cell(0))):
-        return text.read(path, name, rate, channel)
+        return text.read(path, name, rate, channel, decimal)
     pick_channel(["BVP"], channel, path)
     rate = settle_rate(layout.grid.numbers.guess(second.cell(0)), rate, path)
     layout.skip = second.line

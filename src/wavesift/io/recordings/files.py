@@ -3,16 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from wavesift.columns import name_key
 from wavesift.errors import InputError, listing, suggest
 from wavesift.io import limits
+from wavesift.io.cells import parse_decimal
 from wavesift.io.recordings import acq, bids, edf, empatica, physionet, text
 from wavesift.ppg.recording import Recording
 
-Reader = Callable[[Path, str, float | None, str | None], Recording]
+Reader = Callable[..., Recording]
 
 _ENDINGS: dict[str, Reader] = {
     ".acq": acq.read,
@@ -22,11 +24,16 @@ _ENDINGS: dict[str, Reader] = {
     "_physio.tsv.gz": bids.read,
     "_physio.tsv": bids.read,
 } | {f".{kind}{packed}": text.read for kind in ("csv", "tsv", "txt") for packed in ("", ".gz")}
+_OF_TEXT = (text.read, bids.read, empatica.read)
 _NOT_SIGNALS = ("events", "participants", "sessions", "scans", "readme", "license")
 
 
 def read_recording(
-    path: str | PathLike[str], *, rate: float | None = None, channel: str | int | None = None
+    path: str | PathLike[str],
+    *,
+    rate: float | None = None,
+    channel: str | int | None = None,
+    decimal: str | None = None,
 ) -> Recording:
     """Read the pulse channel and the markers of one recording.
 
@@ -38,6 +45,8 @@ def read_recording(
         The sampling rate in Hz, for a file that does not state it.
     channel : str or int, optional
         The pulse channel's name, or its position counted from 1. By default it is found by name.
+    decimal : {"comma", "point"}, optional
+        The decimal mark, for a text file that leaves open what 1,234 means.
 
     Returns
     -------
@@ -47,6 +56,9 @@ def read_recording(
         raise InputError(f"--rate is {rate:g}. Give the sampling rate in Hz, as a positive number.")
     file = _main_file(Path(path))
     name, reader = _identify(file) or (file.stem, text.read)
+    mark = parse_decimal(decimal)
+    if reader in _OF_TEXT:
+        reader = partial(reader, decimal=mark)
     with limits.reading(file):
         limits.check_file(file, limits.MAX_TEXT_BYTES)
         return reader(file, name, rate, None if channel is None else str(channel))
@@ -91,8 +103,10 @@ class RecordingFolder(Mapping[str, Recording]):
         paths: Iterable[str | PathLike[str]],
         rate: float | None = None,
         channel: str | int | None = None,
+        decimal: str | None = None,
     ) -> None:
-        self._roots, self._rate, self._channel = [Path(path) for path in paths], rate, channel
+        self._roots = [Path(path) for path in paths]
+        self._read = partial(read_recording, rate=rate, channel=channel, decimal=decimal)
         self._files: dict[str, set[Path]] = defaultdict(set)
         self._aliases: dict[Path, list[str]] = {}
         for root in map(_main_file, self._roots):
@@ -132,7 +146,7 @@ class RecordingFolder(Mapping[str, Recording]):
         )
 
     def __getitem__(self, name: str) -> Recording:
-        return read_recording(self.locate(name), rate=self._rate, channel=self._channel)
+        return self._read(self.locate(name))
 
     def __iter__(self) -> Iterator[str]:
         for aliases in self._aliases.values():

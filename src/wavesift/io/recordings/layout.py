@@ -1,13 +1,9 @@
 """The layout of a signal in a text file, judged from its first lines alone."""
 
-import gzip
-import io
 import json
 import re
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
-from typing import IO, Any
 
 from wavesift.errors import InputError
 from wavesift.io import delimited, headers
@@ -47,9 +43,9 @@ class Layout:
     rate: float | None
 
 
-def find_layout(path: Path) -> Layout:
+def find_layout(path: Path, decimal: str | None = None) -> Layout:
     """Tell titles, comments, names and units from the samples below them."""
-    encoding, grid = _peek(path)
+    encoding, grid = delimited.peek(path, decimal)
     if not grid.head:
         raise InputError(f"{path}: the file holds no samples. Export it again.")
     _rejoin_decimal_commas(grid)
@@ -70,24 +66,6 @@ def find_layout(path: Path) -> Layout:
     return Layout(path, encoding, grid, skip, rows, names, units, numeric, _stated_rate(comments))
 
 
-def open_signal(path: Path, mode: str, **options: Any) -> IO[Any]:
-    """Open a text file, gzipped or not."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, mode, **options)  # type: ignore[no-any-return]
-
-
-def _peek(path: Path) -> tuple[str, Grid]:
-    """The encoding and the first rows. Unlike a table, a signal is not surveyed to its end."""
-    with open_signal(path, "rb") as file:
-        encoding, _ = delimited._survey(path, io.BytesIO(file.read(1 << 16)))
-    with open_signal(path, "rt", encoding=encoding, errors="replace") as file:
-        lines = delimited._lines(path, file)
-        sample = delimited._sample(lines)
-        separator = delimited._separator(sample)
-        rows = delimited._rows(path, chain(sample, lines), separator)
-        return encoding, Grid(str(path), 0, rows, Numbers(separator))
-
-
 def _rejoin_decimal_commas(grid: Grid) -> None:
     """Under a header of one name, 12,5 is one number."""
     first, rest = grid.head[0], grid.head[1:]
@@ -98,7 +76,7 @@ def _rejoin_decimal_commas(grid: Grid) -> None:
     lines = [row.text.strip() for row in rest[start:] if "," in row.text and '"' not in row.text]
     if lone and lines and all(re.fullmatch(r"[+-]?\d+,\d+([eE][+-]?\d+)?", s) for s in lines):
         grid.head = [Row(row.line, row.text, ";", row.after_blank) for row in grid.head]
-        grid.numbers = Numbers(";", ",", frozenset(","))
+        grid.numbers = Numbers(";", grid.numbers.given or ",", frozenset(","))
 
 
 def _find_data(grid: Grid) -> tuple[int, list[int]]:

@@ -12,9 +12,11 @@ from wavesift.io.recordings.layout import Layout, find_layout
 from wavesift.ppg.recording import Recording
 
 
-def read(path: Path, name: str, rate: float | None, channel: str | None) -> Recording:
+def read(
+    path: Path, name: str, rate: float | None, channel: str | None, decimal: str | None = None
+) -> Recording:
     """Read the pulse column. The rate comes from the file's comments or times, or from `rate`."""
-    layout = find_layout(path)
+    layout = find_layout(path, decimal)
     if {"recording", "onset"} <= {word for title in layout.names for word in words(title)}:
         raise InputError(
             f"{path}: this is a table of events, not a recording. "

@@ -53,6 +53,7 @@ def ppg_features(
     markers: bool = False,
     rate: float | None = None,
     channel: str | None = None,
+    decimal: str | None = None,
     length: float = 10.0,
     cleaning: Cleaning = "default",
     n_jobs: int | None = None,
@@ -68,7 +69,7 @@ def ppg_features(
         it. Without trials, each recording is cut into epochs from its start.
     markers : bool
         Take the trials from the markers in the recordings.
-    rate, channel
+    rate, channel, decimal
         As for `read_recording`.
     length : float
         Seconds in an epoch.
@@ -85,8 +86,8 @@ def ppg_features(
     """
     if markers and events is not None:
         raise InputError("Give either a table of events or --markers, not both.")
-    trials = None if events is None else read_events(events)
-    recordings = open_signals(signals, rate, channel)
+    trials = None if events is None else read_events(events, decimal=decimal)
+    recordings = open_signals(signals, rate, channel, decimal)
     measured = measure(recordings, trials, markers, length, cleaning, n_jobs)
     table = measured.table()
     table.attrs = {"notes": tuple(measured.notes), "inputs": tuple(measured.sources)}
@@ -94,7 +95,7 @@ def ppg_features(
 
 
 def open_signals(
-    signals: Signals, rate: float | None, channel: str | None
+    signals: Signals, rate: float | None, channel: str | None, decimal: str | None = None
 ) -> Mapping[str, Recording]:
     """Recordings by name, however they were given."""
     if isinstance(signals, Recording):
@@ -102,7 +103,7 @@ def open_signals(
     if isinstance(signals, Mapping):
         return signals
     paths = [signals] if isinstance(signals, str | PathLike) else signals
-    return RecordingFolder(paths, rate, channel)
+    return RecordingFolder(paths, rate, channel, decimal)
 
 
 def measure(

@@ -37,6 +37,7 @@ def ppg_study(
     negative: Any = None,
     rate: float | None = None,
     channel: str | None = None,
+    decimal: str | None = None,
     length: float = 10.0,
     classifiers: str | Iterable[str] = tuple(CLASSIFIERS),
     protocol: Protocol = "nested",
@@ -57,7 +58,7 @@ def ppg_study(
         The column that decides each trial's class.
     positive, negative : value or list of values, optional
         Each class's values. By default above 1 is positive and 0 negative.
-    rate, channel
+    rate, channel, decimal
         As for `read_recording`.
     length : float
         Seconds in an epoch.
@@ -84,12 +85,12 @@ def ppg_study(
             raise InputError(f"There is no protocol or search '{value}'. {suggest(value, known)}")
     names, labelling = classifier_names(classifiers), Labelling(label, positive, negative)
     cleaning: Cleaning = "paper" if protocol == "paper" else "default"
-    trials = None if events is None else read_events(events)
+    trials = None if events is None else read_events(events, decimal=decimal)
     if trials is not None:  # refuse what the table alone rules out, before reading any signal
         classes = labelling.classes(trials)
         if protocol == "nested" and "recording" in trials:
             check_people(_people(trials)[0], classes)
-    recordings = open_signals(signals, rate, channel)
+    recordings = open_signals(signals, rate, channel, decimal)
     measured = measure(recordings, trials, True, length, cleaning, n_jobs)
     epochs, cautions = _labelled(measured, labelling, protocol, random_state)
     design = _design(epochs, names, protocol, search, random_state)
