@@ -23,6 +23,7 @@ __getattr__, __dir__, __all__ = exports(
         "design": "studies.design",
         "Setup": "studies.setup",
         "save_result": "report.folder",
+        "plot": "plot",
         "nested_validate": "validation.nested",
         **dict.fromkeys(["load_model", "save_model"], "io.model"),
         **dict.fromkeys(["load_fermentation", "simulate_lactate"], "spectra.examples"),

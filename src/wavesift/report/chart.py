@@ -42,6 +42,8 @@ class Chart:
         The height of each panel's axes, in inches.
     data : DataFrame
         What is drawn.
+    starts_row : bool
+        Keep it beside the next chart.
     hover : dict, optional
         From `hover_on_axis` or `hover_on_points`.
     """
@@ -53,6 +55,7 @@ class Chart:
     data: pd.DataFrame
     heights: Sequence[float] = (2.45,)
     wide: bool = False
+    starts_row: bool = False
     hover: dict[str, Any] | None = None
 
 

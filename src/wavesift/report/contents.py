@@ -1,17 +1,37 @@
 """What the report of each kind of study holds, beyond the words of its result."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import singledispatch
+from typing import Any
 
 import pandas as pd
 
+from wavesift.ppg.classifiers import CLASSIFIERS
 from wavesift.report.chart import Chart
-from wavesift.report.figures import errors, spectra
-from wavesift.report.style import unit_name
+from wavesift.report.figures import comparison, errors, maps, pulse, search, sensor, spectra
+from wavesift.report.figures.run import Selecting, run_of
+from wavesift.report.style import unit_name, with_unit
+from wavesift.studies.compare_result import ComparisonResult
+from wavesift.studies.design_result import DesignResult
+from wavesift.studies.ppg.result import PPGResult
 from wavesift.studies.result import Result
 from wavesift.studies.select_result import SelectionResult
 from wavesift.studies.wording import plural
 from wavesift.validation.nested import NestedResult
+
+#: The key of a method's details that calls for each chart.
+_SEARCH_CHARTS = (
+    ("interval_losses", search.bars_chart),
+    ("residue_lines", search.residue_chart),
+    ("resampled", search.histogram_chart),
+    ("prefix_losses", search.prefix_chart),
+    ("subsets", search.prefix_chart),
+    ("press", search.press_chart),
+    ("convergence", maps.convergence_chart),
+    ("best_by_generation", maps.generations_chart),
+    ("runs", maps.h_chart),
+    ("runs", maps.synchronous_chart),
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +61,7 @@ class Contents:
     key_figures: list[KeyFigure] = field(default_factory=list)
     charts: dict[str, list[Chart]] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
-    settings: dict[str, object] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
 
 
 @singledispatch
@@ -58,8 +78,10 @@ def _nested_figure(label: str, nested: NestedResult) -> KeyFigure:
     return KeyFigure(label, f"{nested.nested_rmse:.3g}", f"95% interval {low:.3g} to {high:.3g}")
 
 
-def _in_unit(label: str, unit: str) -> str:
-    return f"{label} ({unit_name(unit)})" if unit else label
+def _search_charts(result: Selecting, method: str | None) -> list[Chart]:
+    """A chart for each kind of data that the method left."""
+    details = run_of(result, method).details
+    return [chart(result, method) for key, chart in _SEARCH_CHARTS if key in details]
 
 
 @contents_of.register
@@ -75,19 +97,103 @@ def _selection(result: SelectionResult) -> Contents:
     charts = [spectra.selection_chart(result), judged(result)]
     if len(result.front) > 1:
         charts.append(errors.front_chart(result))
+    inside = _search_charts(result, None)
+    if "runs" in result.fit.details:
+        inside.insert(0, maps.run_map_chart(result, None))
     found, unit = result.tables()["intervals"], task.spectra.unit
     intervals = {
-        _in_unit("From", unit): found["low"].map("{:g}".format),
-        _in_unit("To", unit): found["high"].map("{:g}".format),
+        with_unit("From", unit): found["low"].map("{:g}".format),
+        with_unit("To", unit): found["high"].map("{:g}".format),
         "Variables": found["n_variables"],
         "Stability": found["stability"].map("{:.0%}".format),
     }
     remark = "Stability is how often the interval came back when the samples were changed."
     tables = [Table("Selected intervals", pd.DataFrame(intervals), remark, "intervals.csv")]
-    return Contents(
-        "Variable selection",
-        keys,
-        {"": charts},
-        tables,
-        {"method": result.method} | result.settings,
+    groups = {"": charts, "Inside the search": inside}
+    settings = {"method": result.method} | result.settings
+    return Contents("Variable selection", keys, groups, tables, settings)
+
+
+def _method_charts(result: ComparisonResult, name: str) -> list[Chart]:
+    entry, charts = result.entries[name], []
+    if (entry.masks != entry.masks[0]).any():
+        charts.append(maps.run_map_chart(result, name))
+    if entry.method != "full" and "interval_losses" not in entry.fits[0].details:
+        charts.append(spectra.scores_chart(result, name))
+    charts += _search_charts(result, name)
+    if entry.method != "full" and name != result.model_of:
+        charts = [chart for chart in charts if chart.name != "press"]
+    stem = f"{list(result.entries).index(name) + 1}-{entry.method}"
+    return [replace(chart, name=f"{stem}-{chart.name}") for chart in charts]
+
+
+@contents_of.register
+def _comparison(result: ComparisonResult) -> Contents:
+    classes, entries = bool(result.task.classes), result.entries
+    means = {name: entry.runs[result.measure].mean() for name, entry in entries.items()}
+    best = (max if classes else min)(means, key=means.__getitem__)
+    form = "{:.1f}%" if classes else "{:.3g}"
+    label = "Highest balanced accuracy" if classes else "Lowest RMSEP"
+    keys = [KeyFigure(label, form.format(means[best]), best)]
+    for name in [name for name, entry in entries.items() if entry.method == "full"][:1]:
+        keys.append(KeyFigure("With the full spectrum", form.format(means[name]), "same samples"))
+    count, total = entries[best].runs["n_selected"].mean(), result.task.allowed.sum()
+    keys.append(KeyFigure("Variables of the best", f"{count:,.0f}", f"of {total:,}, on average"))
+    groups = {"": [comparison.errors_chart(result), comparison.selections_chart(result)]}
+    groups |= {f"Method {name}": _method_charts(result, name) for name in entries}
+    tests = result.tests.set_axis(
+        ["Method", "Against", "Median difference", "p", "p, Holm"], axis=1
     )
+    remark = "Two-sided Wilcoxon signed-rank tests of the held-out figure, paired by repeat."
+    return Contents(
+        "Comparison of methods", keys, groups, [Table("Differences", tests, remark, "wilcoxon.csv")]
+    )
+
+
+@contents_of.register
+def _design(result: DesignResult) -> Contents:
+    bands, unit = result.bands, result.task.spectra.unit
+    centres = ", ".join(f"{centre:g}" for centre in bands.centres[:6]) + "…" * (len(bands) > 6)
+    keys = [
+        _nested_figure("Nested RMSE, to quote", result.designs[-1].nested),
+        _nested_figure("With the full spectrum", result.full_spectrum.nested),
+        KeyFigure("Bands", str(len(bands)), f"at {centres} {unit_name(unit)}"),
+    ]
+    main = [sensor.bands_chart(result), sensor.band_errors_chart(result)]
+    groups = {
+        "": [*main, errors.predictions_chart(result)],
+        "A sensor with flaws": [sensor.tolerance_chart(result), sensor.noise_chart(result)],
+    }
+    columns = {
+        with_unit("Centre", unit): [f"{centre:g}" for centre in bands.centres],
+        with_unit("Width at half maximum", unit): bands.widths,
+    }
+    table = pd.DataFrame(columns | ({"Part": bands.parts} if bands.parts else {}))
+    return Contents("Sensor design", keys, groups, [Table("Bands", table)])
+
+
+@contents_of.register
+def _pulse(result: PPGResult) -> Contents:
+    metric, best = result.metric, result.row(result.best)
+    name = metric.replace("_", " ").capitalize() + ", optimistic" * (result.protocol == "paper")
+
+    def key(label: str, row: pd.Series) -> KeyFigure:
+        low, high = row[f"{metric}_low"], row[f"{metric}_high"]
+        interval = (
+            f"95% interval {low:.1f} to {high:.1f}" if low <= high else "too few for an interval"
+        )
+        return KeyFigure(label, f"{row[metric]:.1f}%", interval)
+
+    keys = [
+        key(f"{name} ({CLASSIFIERS[result.best]})", best),
+        key("With all features", result.row(result.best, "all_features")),
+        KeyFigure("Epochs", f"{result.n_epochs:,}", f"people: {result.n_people:,}"),
+    ]
+    charts = [pulse.accuracy_chart, pulse.feature_errors_chart]
+    charts += [pulse.features_chart, pulse.waveforms_chart]
+    left_out = Table(
+        "Epochs left out", result.left_out.rename(columns=str.capitalize), file="left-out.csv"
+    )
+    study = "PPG study" + " of simulated data" * result.simulated
+    settings = {"protocol": result.protocol, "search": result.search}
+    return Contents(study, keys, {"": [chart(result) for chart in charts]}, [left_out], settings)

@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator
 
 from wavesift.engine.axis import gap_starts, runs
 from wavesift.report.style import ORANGE, axis_label
@@ -21,7 +20,7 @@ class SpectralAxis:
 
     def __init__(self, spectra: Spectra) -> None:
         self.values, self.unit = np.asarray(spectra.axis, dtype=float), spectra.unit
-        self.starts = gap_starts(self.values)
+        self.starts, self.rising = gap_starts(self.values), self.values[-1] >= self.values[0]
         steps = np.where(self.starts[1:], np.nan, np.abs(np.diff(self.values)))
         before, after = np.append(np.nan, steps), np.append(steps, np.nan)
         usual = np.nanmedian(steps) if np.isfinite(steps).any() else 1.0
@@ -37,7 +36,6 @@ class SpectralAxis:
     def label(self, ax: Axes) -> None:
         """Make this the x axis."""
         ax.set(xlim=self.limits, xlabel=axis_label(self.unit))
-        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 2.5, 5, 10]))
 
     def trace(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The points of a line, broken at gaps. A long one keeps its highs and lows."""
@@ -56,6 +54,20 @@ class SpectralAxis:
         if (alone := known[1:-1] & ~known[:-2] & ~known[2:]).any():
             style |= {"marker": ".", "markevery": alone}
         ax.plot(x, y, **style)
+
+    def steps(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The outline of bars that are one cell wide, or one place if the cells are finer."""
+        points = []
+        for start, stop in runs(np.ones(len(y), dtype=bool), self.starts):
+            firsts = np.arange(start, stop, -(-len(y) // _PLACES))
+            heights = np.maximum.reduceat(y[:stop], firsts)
+            changes = np.append(True, np.diff(heights) != 0)
+            near, far = (self.low, self.high) if self.rising else (self.high, self.low)
+            edges = np.append(near[firsts[changes]], far[stop - 1])
+            outline = np.repeat(edges, 2)[1:-1], np.repeat(heights[changes], 2)
+            points += [np.array(outline), np.full((2, 1), np.nan)]
+        x, heights = np.hstack(points)
+        return x, heights
 
     def extent(self, start: int, stop: int) -> tuple[float, float]:
         """The part of the axis that a run of columns covers."""

@@ -16,6 +16,9 @@ COLOURS = (BLUE, VERMILION, GREEN, "#cc79a7", ORANGE, "#56b4e9", INK)
 MARKERS = ("o", "s", "^", "D")
 SHADES = LinearSegmentedColormap.from_list("shades", ["#ffffff", "#56a0d0", "#08365c"])
 LEVELS = LinearSegmentedColormap.from_list("levels", ["#9ccbe8", BLUE, "#0a2540"])
+SIGNED = LinearSegmentedColormap.from_list(
+    "signed", ["#8c3b00", ORANGE, "#ffffff", "#56a0d0", "#08365c"]
+)
 FONT_SIZE = 9.0
 
 _UNITS = {"cm-1": "cm⁻¹"}
@@ -71,11 +74,14 @@ def unit_name(unit: str) -> str:
     return _UNITS.get(unit, unit)
 
 
+def with_unit(label: str, unit: str) -> str:
+    """A label with its unit in brackets, if there is one."""
+    return f"{label} ({unit_name(unit)})" if unit else label
+
+
 def axis_label(unit: str) -> str:
     """Such as "Wavelength (nm)"."""
-    if not unit:
-        return "Position on the axis"
-    return f"{'Wavenumber' if unit == 'cm-1' else 'Wavelength'} ({unit_name(unit)})"
+    return with_unit({"": "Spectral axis", "cm-1": "Wavenumber"}.get(unit, "Wavelength"), unit)
 
 
 def legend(ax: Axes, columns: int = 3) -> None:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 
 from wavesift.engine.cluster import active_client
 from wavesift.engine.estimator import EstimatorScorer
+from wavesift.engine.inputs import indicators
 from wavesift.engine.models import FULL_CAP, ComponentModel
 from wavesift.engine.parallel import run_tasks
 from wavesift.errors import InputError
@@ -60,7 +61,8 @@ class Fit:
     front : ndarray of shape (sizes, test rows) or None
         Predictions at those of `FRONT_SIZES` that are below the selection's size.
     details : dict
-        The selector's `details_`. Column numbers in it count within the ranges.
+        The selector's `details_`. Column numbers in it count within the ranges. `press` and
+        `component_losses` are the final model's, at 1, 2, ... components.
     """
 
     mask: np.ndarray
@@ -158,7 +160,7 @@ def _calibrate(job: Job, task: Task, recipes: list[Recipe], n_jobs: int | None) 
         seconds=seconds,
         n_evaluations=selector.n_evaluations_,
         front=_front(selector, X, y, groups, new) if job.front else None,
-        details=selector.details_ if job.keep else {},
+        details=selector.details_ | _press(model, selector, subset, y, groups) if job.keep else {},
         chain=chain.to_data() if job.keep else None,
         predictor=export(model) if job.keep else None,
     )
@@ -191,6 +193,19 @@ def _rmsecv(
     if hasattr(model, "rmsecv_"):
         return float(model.rmsecv_)
     return EstimatorScorer(model, X, y, selector.cv, groups=groups).loss(np.arange(X.shape[1]))
+
+
+def _press(
+    model: Any, selector: Selector, X: np.ndarray, y: np.ndarray, groups: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The final model's PRESS and RMSECV at each component count, unless it is the selector's."""
+    if not isinstance(model, ComponentModel) or model is getattr(selector, "model_", None):
+        return {}
+    responses = indicators(y, int(y.max()) + 1) if is_classifier(model) else y
+    cap = min(max(model.max_components or FULL_CAP, model.n_components_), X.shape[1])
+    scorer = model.scorer(X, responses, cap, model.cv, groups=groups, scale=model.scale)
+    curve = scorer.rmse_curve(np.arange(X.shape[1]))
+    return {"component_losses": curve, "press": scorer.n_held * curve**2}
 
 
 def _choose_chain(

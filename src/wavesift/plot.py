@@ -1,0 +1,47 @@
+"""The figures of the reports, as functions of a result that take and return matplotlib axes.
+
+Each is called as ``function(result, ax=None)``. Those that show one method's search also take
+``method=``, which names an entry of a comparison.
+"""
+
+from wavesift.report.figures.comparison import method_errors, selections
+from wavesift.report.figures.errors import confusion, front, predictions
+from wavesift.report.figures.maps import convergence, generations, h_matrix, run_map, synchronous
+from wavesift.report.figures.pulse import accuracy, feature_errors, features, waveform
+from wavesift.report.figures.search import (
+    coefficient_histograms,
+    interval_bars,
+    prefix_curve,
+    press,
+    residue_lines,
+)
+from wavesift.report.figures.sensor import band_errors, bands, noise, tolerance
+from wavesift.report.figures.spectra import scores, spectra
+
+__all__ = [
+    "accuracy",
+    "band_errors",
+    "bands",
+    "coefficient_histograms",
+    "confusion",
+    "convergence",
+    "feature_errors",
+    "features",
+    "front",
+    "generations",
+    "h_matrix",
+    "interval_bars",
+    "method_errors",
+    "noise",
+    "predictions",
+    "prefix_curve",
+    "press",
+    "residue_lines",
+    "run_map",
+    "scores",
+    "selections",
+    "spectra",
+    "synchronous",
+    "tolerance",
+    "waveform",
+]
