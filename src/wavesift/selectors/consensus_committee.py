@@ -15,7 +15,7 @@ from wavesift.selectors.problem import Problem
 #: The SDs of the bumps of each member that learns relevance, as shares of the axis.
 _WIDTHS = {"lines": (0.0,), "narrow bands": (0.004, 0.012, 0.04), "broad bands": (0.03,)}
 MEMBERS = (*_WIDTHS, "ridge", "full spectrum")
-_SMOOTHING = (0.004,)
+_SMOOTHING = (0.008,)
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,16 @@ def convene(problem: Problem, scorer: ComponentScorer, n_iterations: int) -> Com
         Verdict(responses - np.tensordot(votes, left, 1).T, *_pool(*run, b, votes, smoother))
         for run, b, left in zip(runs, coefficients, residuals, strict=True)
     ]
+    verdicts[-1] = _steadied(verdicts)
     return Committee(verdicts, votes, errors, float(np.sum(np.tensordot(votes, held, 1) ** 2)))
+
+
+def _steadied(verdicts: list[Verdict]) -> Verdict:
+    """The verdict on all rows, with half the say on weights and relevance given to the folds."""
+    *folds, whole = verdicts
+    variances = (whole.weights**2 + np.mean([v.weights**2 for v in folds], axis=0)) / 2
+    relevance = (whole.relevance + np.mean([v.relevance for v in folds], axis=0)) / 2
+    return Verdict(whole.fitted, np.sqrt(variances), relevance)
 
 
 def _row_shares(problem: Problem) -> np.ndarray:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
+
+from wavesift.selectors.consensus_algebra import lower_products, whiten, whitener_of
 
 #: Penalties, as shares of the trace. Below the last, rounding errors would decide the fit.
 _PENALTIES = 10.0 ** -np.arange(-1, 13)
@@ -76,7 +77,8 @@ class Evidence:
         self.n_free, self.tall = n_free, len(X) > X.shape[1]
         self.total = float(np.sum(responses**2)) or 1.0
         self.squares = np.einsum("ij,ij->j", X, X)
-        self.matrix, self.right = (X.T @ X, X.T @ responses) if self.tall else (X, responses)
+        self.matrix = np.tril(X.T @ X) if self.tall else np.ascontiguousarray(X)
+        self.right = X.T @ responses if self.tall else responses
 
     def ridge(self, variances: np.ndarray, penalty: float) -> Ridge:
         """The fit under one prior."""
@@ -85,17 +87,16 @@ class Evidence:
         weighted = self.matrix * root
         if self.tall:
             weighted *= root[:, None]
-        system = weighted if self.tall else weighted @ weighted.T
+        system = weighted if self.tall else lower_products(weighted)
         system.flat[:: len(system) + 1] += 1
-        factor = lapack.dpotrf(system.T, lower=True, overwrite_a=True)[0]
-        volume = 2 * np.log(factor.diagonal()).sum()
-        whitener = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+        whitener = whitener_of(system)
+        volume = -2 * np.log(whitener.diagonal()).sum()
         if self.tall:
             white = whitener @ (self.right * root[:, None])
             freedom = np.maximum(1 - np.einsum("ij,ij->j", whitener, whitener), 0)
             coefficients, misfit = white.T @ whitener * root, self.total - np.sum(white**2)
         else:
-            white, columns = whitener @ self.right, whitener @ weighted
+            white, columns = whitener @ self.right, whiten(whitener, weighted)
             freedom = np.einsum("ij,ij->j", columns, columns)
             coefficients, misfit = white.T @ columns * root, np.sum(white**2)
         misfit = max(float(misfit), 1e-14 * self.total)
