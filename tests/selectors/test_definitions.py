@@ -154,7 +154,9 @@ def test_weighted_sampling_has_exact_counts():
 
 def test_a_generation_keeps_its_elite_and_crosses_bits_of_parents():
     population = np.repeat(np.eye(40, dtype=bool), 50, axis=1)
-    children = next_generation(population, np.arange(40.0)[::-1], 0.0, np.random.default_rng(0))
+    children = next_generation(
+        population, np.arange(40.0)[::-1], 0.0, 0.5, np.random.default_rng(0)
+    )
     assert_array_equal(children[:2], population[:-3:-1])
     assert children.reshape(40, 40, 50).any(axis=2).sum(axis=1).max() == 2
 

@@ -100,7 +100,10 @@ class ComponentScorer(Scorer):
         return np.asarray(size * self.data[:, columns].std(axis=0, ddof=1) if self.scale else size)
 
     def fold_errors(self, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        sums = self.sums_of_squares(masks)[:, :, -1, 1:]
+        """At the cap if the rule is fixed, and otherwise at each subset's best count."""
+        sums = self.sums_of_squares(masks)[..., 1:]
+        counts = -1 if self.rule == "fixed" else sums[:, 1].sum(axis=2).argmin(axis=1)
+        sums = sums[np.arange(len(sums)), :, counts]
         return sums[:, 0] / self.folds.train.sum(axis=1), sums[:, 1] / self.folds.test.sum(axis=1)
 
     def rmse_curve(self, columns: np.ndarray) -> np.ndarray:

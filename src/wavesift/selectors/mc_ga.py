@@ -10,8 +10,7 @@ from wavesift.engine.models import settings
 from wavesift.engine.parallel import run_tasks
 from wavesift.errors import InputError
 from wavesift.selectors.base import Found, Selector
-from wavesift.selectors.genetics import next_generation, random_bits
-from wavesift.selectors.population import repair
+from wavesift.selectors.genetics import first_generation, next_generation
 from wavesift.selectors.problem import Problem
 from wavesift.selectors.ranking import best_prefix
 
@@ -27,13 +26,14 @@ class _Plan:
     n_generations: int
     n_resamples: int
     objective: str
-    parsimony: float
+    initial_size: float
+    mutation: float
     threshold: float | str
 
 
 _PRESETS = {
-    "paper": _Plan(100, 200, 100, 100, "calibration", 0.0, 0.6),
-    "fast": _Plan(40, 50, 40, 15, "validation", 0.0, "cv"),
+    "paper": _Plan(100, 200, 100, 100, "calibration", np.inf, 0.01, 0.6),
+    "fast": _Plan(40, 50, 40, 15, "validation", 30, 0.05, "cv"),
 }
 
 
@@ -43,8 +43,9 @@ class MonteCarloGA(Selector):
 
     A chromosome is a bit for each variable, and its unfitness is an error averaged over Monte
     Carlo resamples. Each run holds out some samples, and is discarded if its answer predicts them
-    much worse than the full spectrum does. Variables that enough runs choose are kept. The
-    component count is fixed beforehand, at the elbow of the full spectrum's PRESS.
+    much worse than the full spectrum does. Variables that enough runs choose are kept. Under
+    the calibration objective the component count is fixed beforehand, at the elbow of the full
+    spectrum's PRESS. Under the validation objective each chromosome has its best count.
 
     Parameters
     ----------
@@ -60,18 +61,20 @@ class MonteCarloGA(Selector):
         Resamples behind each fitness, drawn anew each generation: 15, or 100.
     objective : str, optional
         The mean squared error to minimise: validation, or the paper's calibration.
+    initial_size : int, optional
+        Mean number of variables in a first chromosome: 30, or the paper's half of them.
     spread_weight : float, default=0.0
         Adds this many SDs of that error across the resamples.
-    parsimony : float, optional
-        Multiplies the unfitness by 1 + parsimony * the share of variables used. The paper has 0.
+    parsimony : float, default=0.0
+        Multiplies the unfitness by 1 + parsimony * the share of variables used.
     patience : int, optional
         Stop a run when its validation error has not fallen for this many generations.
     threshold : float or str, optional
         The share of runs that must choose a variable: cv to pick it by RMSECV, or the paper's 0.6.
     discard_ratio : float, default=1.5
         Discard a run whose hold-out RMSE exceeds this many times the full spectrum's.
-    mutation : float, default=0.01
-        Chance of flipping each bit of a mutated child.
+    mutation : float, optional
+        Half the chance that a bit of a mutated child is drawn anew: 0.05, or 0.01.
 
     Attributes
     ----------
@@ -82,10 +85,10 @@ class MonteCarloGA(Selector):
 
     parallel: ClassVar[bool] = True
     bounds: ClassVar[dict[str, tuple[float, float]]] = {
-        **dict.fromkeys(["n_runs", "n_generations", "patience"], (1, np.inf)),
+        **dict.fromkeys(["n_runs", "n_generations", "initial_size", "patience"], (1, np.inf)),
         **dict.fromkeys(["population", "n_resamples"], (2, 10**4)),
         **dict.fromkeys(["spread_weight", "parsimony", "discard_ratio"], (0.0, np.inf)),
-        "mutation": (0.0, 1.0),
+        "mutation": (0.0, 0.5),
     }
     choices: ClassVar[dict[str, tuple[str, ...]]] = {
         "preset": tuple(_PRESETS),
@@ -99,12 +102,13 @@ class MonteCarloGA(Selector):
     n_generations: int | None = None
     n_resamples: int | None = None
     objective: str | None = None
+    initial_size: int | None = None
     spread_weight: float = 0.0
-    parsimony: float | None = None
+    parsimony: float = 0.0
     patience: int | None = None
     threshold: float | str | None = None
     discard_ratio: float = 1.5
-    mutation: float = 0.01
+    mutation: float | None = None
 
     @property
     def _plan(self) -> _Plan:
@@ -121,9 +125,8 @@ class MonteCarloGA(Selector):
 
     def workload(self, p: int) -> tuple[float, float]:
         plan = self._plan
-        return plan.n_runs * plan.population * plan.n_generations * (
-            1 + plan.n_resamples / 50
-        ), p / 2
+        subsets = plan.n_runs * plan.population * plan.n_generations
+        return subsets * (1 + plan.n_resamples / 50), min(plan.initial_size, p / 2)
 
     def _search(self, problem: Problem) -> Found:
         plan, components = self._plan, None
@@ -156,12 +159,17 @@ class MonteCarloGA(Selector):
             mask, details["threshold"] = scores >= plan.threshold, plan.threshold
         return Found(mask, scores, details, sum(run["evaluations"] for run in runs))
 
-    def _evolve(self, problem: Problem, components: int | None) -> tuple[np.ndarray, np.ndarray]:
-        """Each generation's best chromosome, with its mean training and validation errors."""
+    def _evolve(
+        self, problem: Problem, components: int | None
+    ) -> tuple[np.ndarray, np.ndarray, int | None]:
+        """Each generation's best chromosome, their mean training and validation errors, and the
+        last one's component count.
+        """
         plan, rng, p = self._plan, problem.rng, problem.p
-        scorer = problem.new_scorer(_resamples(problem, plan.n_resamples), components, "fixed")
-        population = random_bits(plan.population, p, rng)
-        repair(population, problem.everything, 1, rng)
+        counting = (None, "min") if plan.objective == "validation" else (components, "fixed")
+        scorer = problem.new_scorer(_resamples(problem, plan.n_resamples), *counting)
+        density = min(plan.initial_size / p, 0.5)
+        population = first_generation(plan.population, p, density, rng)
         best, history = [], []
         for generation in range(plan.n_generations):
             both = scorer.fold_errors(population)
@@ -169,8 +177,8 @@ class MonteCarloGA(Selector):
             unfitness = errors.mean(axis=1)
             if self.spread_weight:
                 unfitness += self.spread_weight * errors.std(axis=1, ddof=1)
-            if plan.parsimony:
-                unfitness *= 1 + plan.parsimony * np.count_nonzero(population, axis=1) / p
+            if self.parsimony:
+                unfitness *= 1 + self.parsimony * np.count_nonzero(population, axis=1) / p
             winner = np.argmin(unfitness)
             best.append(population[winner].copy())
             history.append([side[winner].mean() for side in both])
@@ -178,9 +186,10 @@ class MonteCarloGA(Selector):
             if self.patience and generation - lowest >= self.patience:
                 del best[lowest + 1 :], history[lowest + 1 :]
                 break
-            population = next_generation(population, unfitness, self.mutation, rng)
+            population = next_generation(population, unfitness, plan.mutation, density, rng)
             scorer.set_folds(_resamples(problem, plan.n_resamples))
-        return np.array(best), np.sqrt(history) * scorer.unit
+        count = scorer.components(best[-1]) if problem.has_components else None
+        return np.array(best), np.sqrt(history) * scorer.unit, count
 
 
 def _resamples(problem: Problem, count: int) -> Folds:
@@ -193,9 +202,9 @@ def _run(
     problem = task.on_rows(slice(None), rng)
     split = _resamples(problem, 1)
     inner = problem.on_rows(split.train[0], rng)
-    best, history = ga._evolve(inner, components)
-    judge = problem.new_scorer(split, components, "fixed")
-    held_out, full = judge.score(best), judge.loss(problem.everything)
+    best, history, count = ga._evolve(inner, components)
+    held_out = problem.new_scorer(split, count, "fixed").score(best)
+    full = problem.new_scorer(split, components, "fixed").loss(problem.everything)
     return {
         "answer": best[-1],
         "ratio": held_out[-1] / full if full else 1.0 if held_out[-1] == 0 else np.inf,
