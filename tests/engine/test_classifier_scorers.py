@@ -31,15 +31,27 @@ def errors(model, X, y, splits, masks, scoring=None):
     ]
 
 
+class ReferenceLDA(LinearDiscriminantAnalysis):
+    """scikit-learn's LDA with the scatter divided by n. Older releases divide by n - classes."""
+
+    def fit(self, X, y):
+        scores = super().fit(X, y).transform(X)[:, 0]
+        factor = len(y) / sum(np.var(scores[y == k]) * np.sum(y == k) for k in self.classes_)
+        prior = np.diff(np.log(self.priors_)) if len(self.classes_) == 2 else np.log(self.priors_)
+        self.coef_ *= factor
+        self.intercept_ = factor * (self.intercept_ - prior) + prior
+        return self
+
+
 @pytest.mark.parametrize(("n", "p", "classes"), [(240, 10, 2), (240, 10, 3), (45, 80, 2)])
 @pytest.mark.parametrize("balanced", [False, True])
 def test_lda_matches_scikit_learn_on_singular_data(n, p, classes, balanced, monkeypatch):
     monkeypatch.setattr(lda, "_STORED_CELLS", 1000)
     X, y, splits, masks = problem(n, p, classes)
-    model = LinearDiscriminantAnalysis(priors=np.full(classes, 1 / classes) if balanced else None)
+    model = ReferenceLDA(priors=np.full(classes, 1 / classes) if balanced else None)
     expected = errors(model, X, y, splits, masks, "balanced_accuracy" if balanced else None)
     found = lda.LDAScorer(X, y, splits, balanced=balanced).score(masks)
-    assert_allclose(found, expected, atol=1.01 / n)  # releases differ in the scatter's divisor
+    assert_allclose(found, expected, atol=1e-12)
 
 
 @pytest.mark.parametrize(

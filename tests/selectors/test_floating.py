@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from mlxtend.feature_selection import SequentialFeatureSelector
 from sklearn.datasets import make_classification, make_regression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
@@ -30,10 +31,9 @@ def test_floating_escapes_a_greedy_trap(forward):
 
 @pytest.mark.parametrize("forward", [True, False])
 def test_no_size_is_worse_than_mlxtends(forward):
-    peers = pytest.importorskip("mlxtend.feature_selection")
     X, y = make_classification(300, 7, n_informative=4, flip_y=0.3, random_state=3)
     model, stop = LinearDiscriminantAnalysis(), 7 if forward else 1
-    peer = peers.SequentialFeatureSelector(model, stop, forward, True, cv=KFold(3)).fit(X, y)
+    peer = SequentialFeatureSelector(model, stop, forward, True, cv=KFold(3)).fit(X, y)
     ours = (ws.SFFS if forward else ws.SBFS)(model, cv=KFold(3)).fit(X, y)
     theirs = [1 - peer.subsets_[size]["avg_score"] for size in range(1, 8)]
     assert (ours.details_["losses"] <= np.add(theirs, 1e-12)).all()
