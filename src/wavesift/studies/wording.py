@@ -35,9 +35,10 @@ def span_text(low: float, high: float) -> str:
 
 
 def intervals_text(intervals: list[tuple[float, float]], unit: str) -> str:
-    """Such as "1896-1912, 2106-2114 nm"."""
+    """Such as "1896-1912, 2106-2114 nm". Of many, the widest are named."""
+    widest = sorted(sorted(intervals, key=lambda pair: pair[0] - pair[1])[:8])
     return (
-        listing([span_text(*pair) for pair in intervals[:8]])
+        listing([span_text(*pair) for pair in widest])
         + unit_text(unit)
         + (f" and {len(intervals) - 8} more" if len(intervals) > 8 else "")
     )
