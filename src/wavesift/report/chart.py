@@ -89,19 +89,7 @@ def draw(chart: Chart) -> list[Drawing]:
 
 
 def _render(figure: Figure, panels: list[Axes], chart: Chart, width: float) -> Drawing:
-    """Margins come from counting characters, which is much quicker than a layout engine."""
-    rooms = [_fit_legend(ax, width) for ax in panels]
-    slanted = _longest_tick(panels[-1].xaxis) if _is_slanted(panels[-1]) else 0.1
-    bottom = 0.38 + slanted
-    height = bottom + sum(chart.heights) + sum(rooms)
-    figure.set_size_inches(width, height)
-    left, right = 0.7, 0.75 if panels[0].child_axes else 0.2
-    for _ in range(2):  # The ticks depend on the size of the axes, and the margin on the ticks.
-        top = height
-        for ax, room, own in zip(panels, rooms, chart.heights, strict=True):
-            top -= room + own
-            ax.set_position((left / width, top / height, 1 - (left + right) / width, own / height))
-        left = 0.14 + max(_longest_tick(ax.yaxis) + _label_room(ax) for ax in panels)
+    _lay_out(figure, panels, chart.heights, width)
     text = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": f"{chart.name} {width}"}):
         figure.savefig(text, format="svg", metadata=dict.fromkeys(_METADATA))
@@ -114,13 +102,33 @@ def _render(figure: Figure, panels: list[Axes], chart: Chart, width: float) -> D
     return Drawing(text.getvalue(), plain(frame))
 
 
+def _lay_out(figure: Figure, panels: list[Axes], heights: Sequence[float], width: float) -> None:
+    """Margins come from counting characters, which is much quicker than a layout engine."""
+    figure.set_size_inches(width, sum(heights))
+    for ax, own in zip(panels, heights, strict=True):  # The ticks depend on the height.
+        ax.set_position((0, 0, 1, own / sum(heights)))
+    left = 0.14 + max(_longest_tick(ax.yaxis) + _label_room(ax) for ax in panels)
+    inner = width - left - (0.8 if panels[0].child_axes else 0.2)
+    rooms = [_fit_legend(ax, width - left) for ax in panels]
+    ticks = 0.17 + (_longest_tick(panels[-1].xaxis) if _is_upright(panels[-1]) else 0.1)
+    top = height = 0.21 + ticks + sum(heights) + sum(rooms)
+    figure.set_size_inches(width, height)
+    for ax, room, own in zip(panels, rooms, heights, strict=True):
+        top -= room + own
+        ax.set_position((left / width, top / height, inner / width, own / height))
+        # Placing the labels and the title here spares matplotlib from measuring every tick.
+        ax.yaxis.set_label_coords((_label_room(ax) - left) / inner, 0.5)
+        ax.xaxis.set_label_coords(0.5, -ticks / own)
+        ax.set_title("", y=1)
+
+
 def _fit_legend(ax: Axes, width: float) -> float:
-    """Wrap the legend to the width of the figure, and return the room that it needs."""
+    """Wrap the legend to a width in inches, and return the room that it needs."""
     if ax.get_legend() is None:
         return _BETWEEN
     sizes = [0.32 + 0.8 * _CHARACTER * _text_width(t) for t in ax.get_legend_handles_labels()[1]]
     for columns in range(len(sizes), 0, -1):
-        if sum(part.max() for part in np.array_split(sizes, columns)) < width - 0.85:
+        if sum(part.max() for part in np.array_split(sizes, columns)) < width:
             break
     legend(ax, columns)
     return _BETWEEN + _LINE * -(-len(sizes) // columns)
@@ -130,8 +138,8 @@ def _label_room(ax: Axes) -> float:
     return 0.08 + 0.16 * len(ax.get_ylabel().splitlines()) if ax.get_ylabel() else 0.04
 
 
-def _is_slanted(ax: Axes) -> bool:
-    return bool(ax.xaxis.get_tick_params().get("rotation"))
+def _is_upright(ax: Axes) -> bool:
+    return bool(ax.xaxis.majorTicks[0].label1.get_rotation())
 
 
 def _longest_tick(axis: Any) -> float:
@@ -168,8 +176,8 @@ def hover_on_points(names: Sequence[str], x: pd.Series, y: pd.Series) -> dict[st
     """Show the name and the place of the point nearest to the pointer."""
     return {
         "names": [name[:_LONGEST_NAME] for name in names],
-        "x": _rounded(x, 6),
-        "y": _rounded(y, 6),
+        "x": _rounded(x, 9),
+        "y": _rounded(y, 9),
         "labels": [str(x.name).capitalize(), str(y.name).capitalize()],
     }
 

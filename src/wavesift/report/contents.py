@@ -55,13 +55,14 @@ class Table:
 
 @dataclass(frozen=True)
 class Contents:
-    """`charts` are grouped under headings, of which the first is not shown."""
+    """`charts` are grouped under headings. `table_first` puts the headline table in the answer."""
 
     study: str
     key_figures: list[KeyFigure] = field(default_factory=list)
     charts: dict[str, list[Chart]] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
+    table_first: bool = False
 
 
 @singledispatch
@@ -124,7 +125,7 @@ def _method_charts(result: ComparisonResult, name: str) -> list[Chart]:
     if entry.method != "full" and name != result.model_of:
         charts = [chart for chart in charts if chart.name != "press"]
     stem = f"{list(result.entries).index(name) + 1}-{entry.method}"
-    return [replace(chart, name=f"{stem}-{chart.name}") for chart in charts]
+    return [replace(c, name=f"{stem}-{c.name}", title=f"{name}: {c.title}") for c in charts]
 
 
 @contents_of.register
@@ -136,18 +137,19 @@ def _comparison(result: ComparisonResult) -> Contents:
     label = "Highest balanced accuracy" if classes else "Lowest RMSEP"
     keys = [KeyFigure(label, form.format(means[best]), best)]
     for name in [name for name, entry in entries.items() if entry.method == "full"][:1]:
-        keys.append(KeyFigure("With the full spectrum", form.format(means[name]), "same samples"))
+        keys.append(
+            KeyFigure("With the full spectrum", form.format(means[name]), "on the same samples")
+        )
     count, total = entries[best].runs["n_selected"].mean(), result.task.allowed.sum()
     keys.append(KeyFigure("Variables of the best", f"{count:,.0f}", f"of {total:,}, on average"))
     groups = {"": [comparison.errors_chart(result), comparison.selections_chart(result)]}
-    groups |= {f"Method {name}": _method_charts(result, name) for name in entries}
+    groups["Inside each method"] = [c for name in entries for c in _method_charts(result, name)]
     tests = result.tests.set_axis(
         ["Method", "Against", "Median difference", "p", "p, Holm"], axis=1
     )
     remark = "Two-sided Wilcoxon signed-rank tests of the held-out figure, paired by repeat."
-    return Contents(
-        "Comparison of methods", keys, groups, [Table("Differences", tests, remark, "wilcoxon.csv")]
-    )
+    tables = [Table("Differences between methods", tests, remark, "wilcoxon.csv")]
+    return Contents("Comparison of methods", keys, groups, tables, table_first=True)
 
 
 @contents_of.register
@@ -187,7 +189,11 @@ def _pulse(result: PPGResult) -> Contents:
     keys = [
         key(f"{name} ({CLASSIFIERS[result.best]})", best),
         key("With all features", result.row(result.best, "all_features")),
-        KeyFigure("Epochs", f"{result.n_epochs:,}", f"people: {result.n_people:,}"),
+        KeyFigure(
+            "Epochs",
+            f"{result.n_epochs:,}",
+            f"from {result.n_people:,} " + ("person" if result.n_people == 1 else "people"),
+        ),
     ]
     charts = [pulse.accuracy_chart, pulse.feature_errors_chart]
     charts += [pulse.features_chart, pulse.waveforms_chart]

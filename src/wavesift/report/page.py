@@ -1,5 +1,6 @@
 """The report as one HTML page, and its figures as files."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -23,6 +24,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["cell"] = cell_text
+    environment.filters["typeset"] = lambda text: re.sub(r"(?<=\d) cm-1", " cm⁻¹", text)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
 

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from wavesift.report.chart import Chart, hover_on_axis
+from wavesift.report.figures.run import run_of
 from wavesift.report.figures.spectra import draw_spectra, spectra_caption, spectra_table
 from wavesift.report.spectral import SpectralAxis
 from wavesift.report.style import BLUE, PALE, VERMILION, axes, legend, literal
@@ -33,9 +34,10 @@ def method_errors(result: ComparisonResult, ax: Axes | None = None) -> Axes:
     means = means.sort_values(ascending=not result.task.classes, kind="stable")
     rows = table["method"].map({name: row for row, name in enumerate(means.index)})
     spread = 0.4 * ((table["repeat"] + 0.5) / (table["repeat"].max() + 1) - 0.5)
+    spread *= table.groupby("method")[result.measure].transform("nunique") > 1
     dots = {"color": BLUE, "alpha": 0.5, "markeredgewidth": 0, "rasterized": len(table) > 1500}
     ax.plot(table[result.measure], rows + spread, "o", label="One repeat", **dots)
-    bars = {"color": VERMILION, "markersize": 14, "markeredgewidth": 2}
+    bars = {"color": VERMILION, "markersize": 12, "markeredgewidth": 2}
     ax.plot(means.to_numpy(), range(len(means)), "|", label="Mean", **bars)
     _name_rows(ax, list(means.index))
     ax.grid(axis="y", color=PALE, linewidth=0.5)
@@ -75,13 +77,13 @@ def selections(result: ComparisonResult, ax: Axes | None = None) -> Axes:
 
 
 def selections_chart(result: ComparisonResult) -> Chart:
-    task, shares = result.task, _shares(result)
+    task, shares, focus = result.task, _shares(result), run_of(result, None).fit.mask
     return Chart(
         name="selections",
         title="What each method selected",
-        caption=f"{spectra_caption(task)} Below, the share of repeats that selected each "
+        caption=f"{spectra_caption(task, focus)} Below, the share of repeats that selected each "
         "variable: a bar of full height means all of them.",
-        panels=[partial(draw_spectra, task=task), partial(selections, result)],
+        panels=[partial(draw_spectra, task=task, focus=focus), partial(selections, result)],
         heights=(1.5, 0.36 * len(shares)),
         wide=True,
         data=spectra_table(task, **shares),

@@ -147,7 +147,8 @@ def _draw_matrix(ax: Axes, run: Run, matrix: pd.DataFrame, **style: Any) -> Axes
     axis.label(ax)
     ax.set(ylim=axis.limits, ylabel=ax.get_xlabel())
     ax.locator_params(nbins=4)
-    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1)), format="{x:.2g}")
+    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1)))
+    bar.ax.ticklabel_format(axis="y", scilimits=(-2, 3))
     bar.ax.locator_params(nbins=4)
     bar.outline.set_visible(False)
     return ax
@@ -164,7 +165,8 @@ def synchronous(result: Selecting, ax: Axes | None = None) -> Axes:
     """The 2D synchronous correlation spectrum: the covariance of the calibration spectra."""
     run = run_of(result, None)
     matrix = _synchronous(run)
-    reach = np.nanmax(np.abs(matrix.to_numpy()))
+    sizes = np.abs(matrix.to_numpy())
+    reach = min(np.nanmax(sizes), 20 * np.nanmedian(sizes)) or np.nanmax(sizes)
     return _draw_matrix(axes(ax), run, matrix, cmap=SIGNED, vmin=-reach, vmax=reach)
 
 
@@ -190,7 +192,7 @@ def synchronous_chart(result: Selecting, method: str | None) -> Chart:
         name="synchronous",
         title="2D synchronous correlation",
         caption="The covariance of the calibration spectra, on the same parts. It shows what "
-        "varies together, whether or not that predicts the target.",
+        "varies together, whether or not that predicts the target. Extremes share the end colours.",
         panels=[partial(synchronous, result)],
         heights=(2.65,),
         data=_matrix_table(_synchronous(run_of(result, method))),

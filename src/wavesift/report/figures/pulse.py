@@ -149,6 +149,7 @@ def features(result: PPGResult, ax: Axes | None = None) -> Axes:
     x, y = table["classifier"].map(names.index), table["feature"].map(order.index)
     if table["fold_share"].notna().any():
         width = 0.7 * table["fold_share"]
+        ax.hlines(y, x + 0.1, x + 0.8, color="#eef2f5", linewidth=6)
         ax.hlines(y, x + 0.1, x + 0.1 + width, color="#9ccbe8", linewidth=6, label="Share of folds")
     used = table["selected"].astype(bool)
     ax.plot(x[~used], y[~used], ".", color=PALE, markersize=3)
@@ -163,7 +164,7 @@ def features(result: PPGResult, ax: Axes | None = None) -> Axes:
 
 
 def features_chart(result: PPGResult) -> Chart:
-    folds = " Bars show the share of outer folds that chose them; the longest possible means all."
+    folds = " Bars show the share of outer folds that chose them."
     return Chart(
         name="features",
         title="Selected features",

@@ -45,8 +45,14 @@ def _prefix_table(run: Run) -> pd.DataFrame:
 
 def prefix_curve(result: Selecting, ax: Axes | None = None, *, method: str | None = None) -> Axes:
     """The RMSECV of the top-ranked variables, against their number."""
-    table = _prefix_table(run_of(result, method))
+    run = run_of(result, method)
+    table = _prefix_table(run)
     ax, best = axes(ax), int(table["rmsecv"].argmin())
+    if (
+        not isinstance(result, ComparisonResult)
+        and (count := run.fit.mask.sum()) != table.iat[best, 0]
+    ):
+        ax.axvline(count, color=GREY, linestyle=":", linewidth=1, label=f"Finally kept: {count}")
     _curve(ax, table["n_variables"], table["rmsecv"], best, f"Lowest, at {table.iat[best, 0]}")
     ax.set(xlabel="Number of top-ranked variables", ylabel="RMSECV (optimistic)")
     return ax
@@ -200,7 +206,7 @@ def coefficient_histograms(
 
 def histogram_chart(result: Selecting, method: str | None) -> Chart:
     return Chart(
-        name="coefficients",
+        name="histograms",
         title="Coefficients under resampling",
         caption="The top-ranked variable, and those a tenth and half of the way down the ranking. "
         "A reliable one stays well away from zero.",

@@ -29,7 +29,7 @@ def _response(result: DesignResult) -> np.ndarray:
 def bands(result: DesignResult, ax: Axes | None = None) -> Axes:
     """The response of each band, behind the spectra."""
     ax = axes(ax)
-    axis, sensor = draw_spectra(ax, result.task), result.bands
+    axis, sensor = draw_spectra(ax, result.task, _response(result) > 0), result.bands
     for k, (centre, reach) in enumerate(zip(sensor.centres, sensor.reach, strict=True)):
         x = centre + reach * np.linspace(-0.999, 0.999, 41)
         style = {"color": ORANGE, "alpha": 0.45, "linewidth": 0, "label": None if k else "Band"}
@@ -46,7 +46,7 @@ def bands_chart(result: DesignResult) -> Chart:
     return Chart(
         name="bands",
         title="Where to put the bands",
-        caption=f"{spectra_caption(task)} Behind them, the response of each band.",
+        caption=f"{spectra_caption(task, response > 0)} Behind them, the response of each band.",
         panels=[partial(bands, result)],
         wide=True,
         data=spectra_table(task, **dict(responses.items())),
@@ -86,7 +86,7 @@ def band_errors_chart(result: DesignResult) -> Chart:
     )
 
 
-def _flaw(ax: Axes, result: DesignResult, table: pd.DataFrame, x: pd.Series) -> None:
+def _flaw(ax: Axes, result: DesignResult, table: pd.DataFrame, x: pd.Series | pd.Index) -> None:
     ax.plot(x, table["rmse_same_model"], "s-", color=VERMILION, label="Same model")
     ax.plot(x, table["rmse_recalibrated"], "o-", color=BLUE, label="Recalibrated")
     _beside_full_spectrum(ax, result, table[["rmse_same_model", "rmse_recalibrated"]])
@@ -114,9 +114,8 @@ def tolerance_chart(result: DesignResult) -> Chart:
 def noise(result: DesignResult, ax: Axes | None = None) -> Axes:
     """The nested error when the detector is noisy."""
     ax, levels = axes(ax), 100 * result.noise["noise"]
-    _flaw(ax, result, result.noise, levels)
-    ax.set_xscale("symlog", linthresh=levels.iloc[1], linscale=0.7)
-    ax.set_xticks(levels, [f"{level:g}" for level in levels])
+    _flaw(ax, result, result.noise, levels.index)
+    ax.set_xticks(levels.index, [f"{level:g}" for level in levels])
     ax.set_xlabel("Detector noise (% of the signal)")
     return ax
 

@@ -14,11 +14,15 @@ from wavesift.report.style import BLUE, COLOURS, LEVELS, axes, legend, literal, 
 from wavesift.studies.task import Task
 
 _MOST_SPECTRA = 16
+_WILD = 10
 
 
 def _shown_rows(task: Task) -> np.ndarray:
-    """Calibration rows that are spread evenly over the order of the target."""
+    """Calibration rows that are spread evenly over the order of the target, or over its classes."""
     order = task.calibration[np.argsort(task.y[task.calibration], kind="stable")]
+    if task.classes:
+        turns = np.arange(len(order)) - np.searchsorted(task.y[order], task.y[order])
+        return order[np.sort(np.argsort(turns, kind="stable")[:_MOST_SPECTRA])]
     return order[np.unique(np.linspace(0, len(order) - 1, _MOST_SPECTRA).round().astype(int))]
 
 
@@ -29,16 +33,30 @@ def spectra_table(task: Task, **columns: np.ndarray) -> pd.DataFrame:
     return pd.concat([pd.DataFrame({"axis": task.spectra.axis} | columns), shown], axis=1)
 
 
-def spectra_caption(task: Task) -> str:
+def _cropped(task: Task, focus: np.ndarray) -> tuple[float, float] | None:
+    """Limits for y if a wild region would flatten the rest, such as the edge of a detector.
+
+    They hold the columns in `focus` whole, and the calmer half of the others.
+    """
+    values = task.spectra.values[_shown_rows(task)]
+    distance = np.abs(values - np.median(values)).max(axis=0)
+    calm = values[:, focus | (distance <= np.median(distance))]
+    if not 0 < _WILD * np.ptp(calm) < np.ptp(values):
+        return None
+    return calm.min() - 0.3 * np.ptp(calm), calm.max() + 0.3 * np.ptp(calm)
+
+
+def spectra_caption(task: Task, focus: np.ndarray) -> str:
     """What `draw_spectra` shows."""
     count, total = len(_shown_rows(task)), len(task.calibration)
     which = f"The {total}" if count == total else f"{count} of the {total:,}"
     colour = "coloured by" if task.classes else "darker for higher"
-    return f"{which} calibration spectra as they were read, {colour} {task.target}."
+    cut = " The most extreme values run off the scale." if _cropped(task, focus) else ""
+    return f"{which} calibration spectra as they were read, {colour} {task.target}.{cut}"
 
 
-def draw_spectra(ax: Axes, task: Task) -> SpectralAxis:
-    """Draw some of the spectra, coloured by the target."""
+def draw_spectra(ax: Axes, task: Task, focus: np.ndarray) -> SpectralAxis:
+    """Draw some of the spectra, coloured by the target. The columns in `focus` are never cut."""
     axis, rows = SpectralAxis(task.spectra), _shown_rows(task)
     y = task.y[rows]
     if task.classes:
@@ -53,6 +71,8 @@ def draw_spectra(ax: Axes, task: Task) -> SpectralAxis:
         style = {"color": colours[k], "linewidth": 0.7, "label": labels.get(k)}
         axis.line(ax, task.spectra.values[row], **style)
     axis.label(ax)
+    if limits := _cropped(task, focus):
+        ax.set_ylim(limits)
     ax.set_ylabel(task.spectra.quantity.capitalize() or "Signal")
     if labels:
         legend(ax)
@@ -62,7 +82,7 @@ def draw_spectra(ax: Axes, task: Task) -> SpectralAxis:
 def spectra(result: Selecting, ax: Axes | None = None, *, method: str | None = None) -> Axes:
     """The spectra, coloured by the target, with the selected intervals shaded."""
     ax, run = axes(ax), run_of(result, method)
-    axis = draw_spectra(ax, run.task)
+    axis = draw_spectra(ax, run.task, run.fit.mask)
     if not run.fit.mask.all():
         axis.shade(ax, run.fit.mask, "Selected")
         legend(ax)
@@ -80,7 +100,7 @@ def scores(result: Selecting, ax: Axes | None = None, *, method: str | None = No
         reference_line(ax, run.fit.details["threshold"], "Threshold")
         legend(ax)
     axis.label(ax)
-    ax.set_ylabel(textwrap.fill(run.score_name, 22))
+    ax.set_ylabel(textwrap.fill(run.score_name, 24))
     return ax
 
 
@@ -94,9 +114,10 @@ def selection_chart(result: Selecting) -> Chart:
     return Chart(
         name="selection",
         title="What was selected" if shaded else "The spectra",
-        caption=f"{spectra_caption(run.task)} Below, the method's score of each variable.{shaded}",
+        caption=spectra_caption(run.task, run.fit.mask)
+        + f" Below, the method's score of each variable.{shaded}",
         panels=[partial(spectra, result), partial(scores, result)],
-        heights=(2.0, 1.35),
+        heights=(2.0, 1.5),
         wide=True,
         data=spectra_table(run.task, selected=run.fit.mask.astype(int), score=run.fit.scores),
         hover=_hover(run),

@@ -34,10 +34,13 @@ function nearest(data, scale, event) {
 }
 
 function lines(data, i) {
-  if (data.y) return [data.names[i], `${data.labels[0]}: ${data.x[i]}`, `${data.labels[1]}: ${data.y[i]}`];
-  const place = `${data.x[i]} ${data.unit}`.trim() + (data.selected && data.selected[i] ? ", selected" : "");
+  if (data.y) {
+    const values = [data.x[i], data.y[i]].map((value) => Number(value.toPrecision(5)));
+    return [data.names[i], ...data.labels.map((label, k) => `${label}: ${values[k]}`)];
+  }
+  const where = `${data.x[i]} ${data.unit}`.trim() + (data.selected && data.selected[i] ? ", selected" : "");
   const known = data.fields.filter(([, values]) => values[i] !== null);
-  return [place, ...known.map(([name, values]) => `${name}: ${values[i]}`)];
+  return [where, ...known.map(([name, values]) => `${name}: ${values[i]}`)];
 }
 
 function place(element, lengths) {
