@@ -53,6 +53,7 @@ def design(
             shape=shape,
             forbid=forbid,
             catalogue=catalogue,
+            decimal=reading.decimal,
             seed=run.seed,
             n_jobs=run.jobs,
             resume=resume,

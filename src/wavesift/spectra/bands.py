@@ -11,7 +11,8 @@ from wavesift.errors import InputError
 #: How far each shape reaches from its centre, in widths. A Gaussian has 99.96% of its area there.
 REACH = {"gaussian": 1.5, "box": 0.5}
 _BANDS_AT_ONCE = 32
-_HIGHEST_ABSORBANCE = 100
+#: An absorbance passes 10 only where no light arrives, as at the edge of a detector's range.
+_USUAL_ABSORBANCE, _DARK_SHARE, _HIGHEST_ABSORBANCE = 10, 0.1, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,8 @@ class Bands:
 
         A detector adds up light, so absorbance is averaged as transmitted light.
         """
+        if quantity == "absorbance":
+            _check_absorbance(values)
         readings, order = np.empty((len(values), len(self))), np.argsort(self.centres)
         for start in range(0, len(self), _BANDS_AT_ONCE):
             block = order[start : start + _BANDS_AT_ONCE]
@@ -118,12 +121,17 @@ def to_light(values: np.ndarray, quantity: str) -> np.ndarray:
     """Absorbance as the share of the light that passes. Other quantities stay as they are."""
     if quantity != "absorbance":
         return values
-    if (largest := np.abs(values).max(initial=0)) > _HIGHEST_ABSORBANCE:
+    return np.asarray(np.exp(-np.log(10) * values.clip(-_HIGHEST_ABSORBANCE, _HIGHEST_ABSORBANCE)))
+
+
+def _check_absorbance(values: np.ndarray) -> None:
+    beyond = np.count_nonzero((values > _USUAL_ABSORBANCE) | (values < -_USUAL_ABSORBANCE))
+    if beyond > _DARK_SHARE * values.size:
         raise InputError(
-            f"An absorbance of {largest:g} is beyond any instrument, so the light that a band "
-            "receives cannot be computed. Give the spectra in absorbance units, not in mAU."
+            f"{beyond / values.size:.0%} of the values are above {_USUAL_ABSORBANCE}, which no "
+            "absorbance is, so the light that a band receives cannot be computed. Give the spectra "
+            "in absorbance units, not in mAU."
         )
-    return np.asarray(np.exp(-np.log(10) * values))
 
 
 def from_light(light: np.ndarray, quantity: str) -> np.ndarray:

@@ -65,6 +65,7 @@ def design(
     shape: str = "gaussian",
     forbid: Sequence[Any] = (),
     catalogue: str | Path | None = None,
+    decimal: str | None = None,
     seed: int = 0,
     n_jobs: int | None = -1,
     resume: str | Path | None = None,
@@ -88,6 +89,8 @@ def design(
         Ranges that no band may reach into, such as "1400:1500".
     catalogue : path, optional
         A table of the parts to choose from: a column `centre`, and optionally `width` and `part`.
+    decimal : {"comma", "point"}, optional
+        The decimal mark, for a catalogue that leaves open what 1,234 means.
     seed : int, default=0
         Of the simulated flaws and of a random split. The search itself is not random.
     n_jobs : int, default=-1
@@ -100,7 +103,7 @@ def design(
     """
     sampling, parts = Sampling(**options), Path(catalogue) if catalogue else None
     task, cap = _numeric_task(spectra, target, sampling, seed), _cap(sampling)
-    candidates = find_candidates(task, bands, width, shape.casefold(), forbid, parts)
+    candidates = find_candidates(task, bands, width, shape.casefold(), forbid, parts, decimal)
     with single_threaded_blas():
         readings = candidates.bands.read(task.spectra.values, spectra.axis, spectra.quantity)
     plan = _Plan(task, candidates, readings, bands, cap, seed)

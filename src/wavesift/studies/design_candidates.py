@@ -9,7 +9,7 @@ import pandas as pd
 
 from wavesift.columns import name_key
 from wavesift.errors import InputError, listing, suggest
-from wavesift.io.tables import read_table
+from wavesift.io.tables import Cells, read_cells
 from wavesift.selectors.band_search import tightest_packing
 from wavesift.spectra.bands import REACH, Bands, stretches_of
 from wavesift.spectra.units import unit_in
@@ -57,6 +57,7 @@ def find_candidates(
     shape: str,
     forbid: object,
     catalogue: Path | None,
+    decimal: str | None = None,
 ) -> Candidates:
     """Check the description of the sensor against the data, and list the possible bands."""
     _check_request(task, count, width, shape)
@@ -67,7 +68,9 @@ def find_candidates(
     where = wording.intervals_text([(low, high) for low, high in stretches], spectra.unit)
     notes: tuple[str, ...] = ()
     if catalogue:
-        bands, notes = _usable_parts(catalogue, width, shape, spectra.unit, stretches, where)
+        bands, notes = _usable_parts(
+            read_cells(catalogue, None, decimal), width, shape, spectra.unit, stretches, where
+        )
         apart, rule = 0.0, f"with different centres in {catalogue}"
     elif width is None:
         raise InputError("Give the bands' --width, or a --catalogue of parts with their widths.")
@@ -76,9 +79,9 @@ def find_candidates(
         rule = f"of width {width:g}{unit}, with centres at least {apart:g} apart"
         if not len(bands):
             raise InputError(
-                f"A {shape} band of width {width:g}{unit} spans {2 * REACH[shape] * width:g}{unit}, "
-                f"so it does not fit in the usable axis ({where}). Give a smaller --width, in the "
-                "axis's unit, or allow more of the axis."
+                f"A {shape} band of width {width:g}{unit} spans {2 * REACH[shape] * width:g}"
+                f"{unit}, so it does not fit in the usable axis ({where}). Give a smaller --width, "
+                "in the axis's unit, or allow more of the axis."
             )
     distances = np.abs(bands.centres - bands.centres[:, None])
     clashes = (distances == 0) | (distances < apart * (1 - 1e-9))
@@ -122,11 +125,10 @@ def _grid(width: float, shape: str, stretches: np.ndarray) -> Bands:
 
 
 def _usable_parts(
-    path: Path, width: float | None, shape: str, unit: str, stretches: np.ndarray, where: str
+    cells: Cells, width: float | None, shape: str, unit: str, stretches: np.ndarray, where: str
 ) -> tuple[Bands, tuple[str, ...]]:
-    table = read_table(path)
-    parts = _parts(table, path, width, shape, unit)
-    fits, notes = parts.fit_in(stretches), tuple(table.attrs["notes"])
+    path, parts = cells.grid.origin, _parts(cells, width, shape, unit)
+    fits, notes = parts.fit_in(stretches), tuple(cells.grid.notes)
     if not fits.any():
         raise InputError(
             f"{path}: every part lies outside the usable axis ({where}), or reaches beyond it. "
@@ -145,8 +147,12 @@ def _usable_parts(
     return parts.take(order[fits[order]]), notes
 
 
-def _parts(table: pd.DataFrame, path: Path, width: float | None, shape: str, unit: str) -> Bands:
-    names = _column_names(table, path)
+def _parts(cells: Cells, width: float | None, shape: str, unit: str) -> Bands:
+    path = cells.grid.origin
+    names = _column_names(list(cells.columns), path)
+    table = cells.frame(
+        [name for name in cells.columns if name not in (names.get("centre"), names.get("width"))]
+    )
     if "centre" not in names:
         raise InputError(
             f"{path}: there is no column 'centre' among {listing(table.columns)}. Name the columns "
@@ -159,16 +165,13 @@ def _parts(table: pd.DataFrame, path: Path, width: float | None, shape: str, uni
         widths = _numbers(table, names["width"], path, unit, width)
     else:
         widths = np.full(len(table), width, dtype=float)
-    if "part" not in names:
-        return Bands(centres, widths, shape)
-    labels = read_table(path, text=[names["part"]])[names["part"]].fillna("")
-    return Bands(centres, widths, shape, tuple(map(str, labels)))
+    return Bands(centres, widths, shape, tuple(cells.columns.get(names.get("part", ""), ())))
 
 
-def _column_names(table: pd.DataFrame, path: Path) -> dict[str, str]:
+def _column_names(columns: list[str], path: str) -> dict[str, str]:
     names: dict[str, str] = {}
     for role, patterns in _COLUMNS.items():
-        free = [name for name in table.columns if name not in names.values()]
+        free = [name for name in columns if name not in names.values()]
         matches = ([name for name in free if re.search(p, name_key(name))] for p in patterns)
         found = next(filter(None, matches), [])
         found = [name for name in found if name_key(name) == role] or found
@@ -183,7 +186,7 @@ def _column_names(table: pd.DataFrame, path: Path) -> dict[str, str]:
 
 
 def _numbers(
-    table: pd.DataFrame, name: str, path: Path, unit: str, default: float | None
+    table: pd.DataFrame, name: str, path: str, unit: str, default: float | None
 ) -> np.ndarray:
     stated = unit_in(f"{name} {table.attrs['units'].get(name, '')}")
     if stated and unit and stated != unit:

@@ -11,7 +11,7 @@ from wavesift.studies.design_result import DesignResult, label
 _NEARLY = 1.1
 _SHAPES = {"gaussian": "Gaussian", "box": "box"}
 _AVERAGING = {
-    "absorbance": "Each band averaged the transmitted light, which was converted back to absorbance.",
+    "absorbance": "Each band averaged the transmitted light, and gave it as absorbance.",
     "transmittance": "Each band averaged the transmittance.",
     "reflectance": "Each band averaged the reflectance.",
     "": "Each band averaged the values as they are.",
@@ -110,10 +110,11 @@ def _methods_text(result: DesignResult, cap: int, from_catalogue: bool) -> str:
     source = "from a catalogue of parts" if from_catalogue else "on a grid"
     return (
         f"{wording.data_sentence(task)} A sensor with {_kind(result)} (full width at half maximum) "
-        f"was simulated from them. {_AVERAGING[task.spectra.quantity]} Centres were chosen {source} "
-        "by a least-squares beam search with single and pairwise exchanges, and the readings were "
-        "modelled by partial least squares (PLS) regression, with the final centres and the number "
-        "of components chosen by cross-validation. The error was estimated by nested "
+        f"was simulated from them. {_AVERAGING[task.spectra.quantity]} Centres were chosen "
+        f"{source} by a least-squares beam search with single and pairwise exchanges, and the "
+        "readings were modelled by partial least squares (PLS) regression, with the final centres "
+        "and the number of components chosen by cross-validation. The error was estimated by "
+        "nested "
         f"cross-validation: the search was repeated within each of {task.n_folds} outer folds of "
         f"the calibration samples, and a full-spectrum PLS model with up to {cap} components was "
         "assessed on the same folds. Centre tolerance (uniform shifts) and detector noise "
