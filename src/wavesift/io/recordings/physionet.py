@@ -4,7 +4,6 @@ from pathlib import Path
 
 from wavesift.errors import InputError
 from wavesift.io.recordings.common import (
-    caught_warnings,
     check_length,
     parsing,
     pick_channel,
@@ -16,8 +15,7 @@ from wavesift.ppg.recording import Recording
 
 def read(path: Path, name: str, rate: float | None, channel: str | None) -> Recording:
     """Read the pulse channel of the record whose header is `path`."""
-    with caught_warnings():  # importing wfdb uses a keyword that pandas has deprecated
-        wfdb = require("wfdb", "ppg", "Reading WFDB records")
+    wfdb = require("wfdb", "ppg", "Reading WFDB records")
     stem = str(path.absolute().with_suffix(""))
     with parsing(path, "WFDB"):
         try:
@@ -25,12 +23,13 @@ def read(path: Path, name: str, rate: float | None, channel: str | None) -> Reco
             names = [str(each) for each in header.sig_name]
             position = pick_channel(names, channel, path)
             check_length(header.sig_len or 2, path)
-            record = wfdb.rdrecord(stem, channels=[position], smooth_frames=False)
+            record = wfdb.read_record(stem, layout="expanded", channels=[position])
         except FileNotFoundError as error:
             raise InputError(
                 f"{path}: a file of the record is missing ({error}). Put it beside the header."
             ) from error
-    rate = settle_rate(record.fs * record.samps_per_frame[0], rate, path)
-    parts = [path.with_name(each) for each in record.file_name or [] if each]
+    signals, stores = record.signals, [each.storage for each in record.metadata.channels]
+    rate = settle_rate(record.metadata.fs * signals.samples_per_frame[0], rate, path)
+    parts = [path.with_name(store.file_name) for store in stores if store and store.file_name]
     sources = (path, *filter(Path.is_file, parts))
-    return Recording(record.e_p_signal[0], rate, name, names[position], sources=sources)
+    return Recording(signals.values[0], rate, name, names[position], sources=sources)
