@@ -76,7 +76,7 @@ def _check_format(data: Any) -> None:
     if found != FORMAT:
         pulse = "; for a pulse model, use `wavesift ppg predict`" if "ppg" in str(found) else ""
         raise ValueError(f"it is not a wavesift model for spectra{pulse}")
-    if data["format_version"] != FORMAT_VERSION:
+    if finite_array(data["format_version"], "format_version") != FORMAT_VERSION:
         raise ValueError(
             f"its format version is {data['format_version']!r}, and this wavesift reads "
             f"{FORMAT_VERSION}, so a newer wavesift may be needed"
@@ -91,7 +91,7 @@ def _restore(data: dict[str, Any]) -> Model:
     bands = _bands(data["bands"], axis) if "bands" in data else None
     classes = tuple(map(str, data["classes"]))
     model = Model(
-        **{name: str(data[name]) for name in ("target", "method", "unit", "quantity")},
+        **{name: _text(data, name) for name in ("target", "method", "unit", "quantity")},
         axis=axis,
         mask=bands.weights(axis).any(axis=0) if bands else _mask(selected, axis),
         bands=bands,
@@ -103,6 +103,12 @@ def _restore(data: dict[str, Any]) -> Model:
     )
     _check_sizes(model)
     return model
+
+
+def _text(data: dict[str, Any], name: str) -> Any:
+    if not isinstance(data[name], str):
+        raise ValueError(f"'{name}' is not text")
+    return data[name]
 
 
 def _mask(selected: np.ndarray, axis: np.ndarray) -> np.ndarray:

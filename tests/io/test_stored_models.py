@@ -1,0 +1,58 @@
+"""Models saved in format version 1, from synthetic data. Every later release must open them.
+
+Never write the files in stored/ again: add new ones for a new version.
+"""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import wavesift as ws
+
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.mark.parametrize("kind", ["linear", "classes", "kernel", "forest", "bands"])
+def test_a_version_1_model_predicts_the_recorded_values(kind):
+    recorded = pd.read_csv(STORED / "predictions.csv").query("model == @kind")
+    model = ws.load_model(STORED / f"v1-{kind}.json")
+    table = model.predict_table(ws.read_spectra(STORED / "spectra.csv"))
+    assert table["outlier"].tolist() == recorded["outlier"].tolist()
+    if kind == "classes":
+        assert table["prediction"].tolist() == recorded["prediction"].tolist()
+    else:
+        numbers = ["prediction", "lower", "upper"]
+        assert_allclose(table[numbers], recorded[numbers].astype(float), rtol=1e-9)
+
+
+@pytest.mark.parametrize("classifier", ["lda", "svm", "rf", "xgboost"])
+def test_a_version_1_pulse_model_gives_the_recorded_scores(classifier):
+    recorded = pd.read_csv(STORED / "ppg-scores.csv")
+    table = ws.load_ppg_model(STORED / "v1-ppg.json").classify(recorded, classifier)
+    assert_allclose(table["score"], recorded[classifier], rtol=1e-6, atol=1e-9)
+    assert table["meaning"].tolist() == ["aroused" if s > 0 else "calm" for s in table["score"]]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2}, "a newer wavesift"),
+        ({"format_version": "1"}, "'format_version' holds something other than numbers"),
+        ({"target": None}, "'target' is not text"),
+        ({"coefficients": [1.0]}, "do not match in number"),
+    ],
+)
+def test_a_newer_or_damaged_model_is_refused(change, message, tmp_path):
+    saved = json.loads((STORED / "v1-linear.json").read_text())
+    (tmp_path / "model.json").write_text(json.dumps(saved | change))
+    with pytest.raises(ws.InputError, match=message):
+        ws.load_model(tmp_path)
+
+
+def test_unknown_keys_are_ignored(tmp_path):
+    saved = json.loads((STORED / "v1-linear.json").read_text())
+    (tmp_path / "model.json").write_text(json.dumps(saved | {"approved_by": "QA"}))
+    assert list(ws.load_model(tmp_path).selected) == saved["selected"]
