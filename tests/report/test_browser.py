@@ -9,6 +9,7 @@ import wavesift as ws
 
 KINDS = ["selection", "classes", "comparison", "design", "pulse"]
 DESKTOP, PHONE = {"width": 1200, "height": 900}, {"width": 375, "height": 700}
+A4 = {"width": 673, "height": 1000}
 CLIPPED_TEXT = """() => [...document.querySelectorAll(".drawing text")].filter((text) => {
     const own = text.getBoundingClientRect(), svg = text.closest("svg").getBoundingClientRect();
     return own.width && (own.left < svg.left - 2 || own.right > svg.right + 2
@@ -67,6 +68,9 @@ def test_report_shows_its_words_and_figures(show, request, tmp_path, kind):
         assert sum(width > 300 for width in widths) == len(files)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
         assert page.evaluate(CLIPPED_TEXT) == []
+    page.set_viewport_size(A4)
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") <= A4["width"]
 
 
 def point_at(page, element, across=0.5):

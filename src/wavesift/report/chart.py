@@ -107,7 +107,9 @@ def _lay_out(figure: Figure, panels: list[Axes], heights: Sequence[float], width
     figure.set_size_inches(width, sum(heights))
     for ax, own in zip(panels, heights, strict=True):  # The ticks depend on the height.
         ax.set_position((0, 0, 1, own / sum(heights)))
-    left = 0.14 + max(_longest_tick(ax.yaxis) + _label_room(ax) for ax in panels)
+    sizes = [(_longest_tick(ax.yaxis), bool(ax.get_ylabel())) for ax in panels]
+    beside = max((size for size, labelled in sizes if labelled), default=0)
+    left = 0.18 + max(beside + max(map(_label_room, panels)), *(size for size, _ in sizes))
     inner = width - left - (0.8 if panels[0].child_axes else 0.2)
     rooms = [_fit_legend(ax, width - left) for ax in panels]
     ticks = 0.17 + (_longest_tick(panels[-1].xaxis) if _is_upright(panels[-1]) else 0.1)
@@ -117,7 +119,8 @@ def _lay_out(figure: Figure, panels: list[Axes], heights: Sequence[float], width
         top -= room + own
         ax.set_position((left / width, top / height, inner / width, own / height))
         # Placing the labels and the title here spares matplotlib from measuring every tick.
-        ax.yaxis.set_label_coords((_label_room(ax) - left) / inner, 0.5)
+        ax.yaxis.set_label_coords(-(0.14 + beside) / inner, 0.5)
+        ax.yaxis.get_offset_text().set_horizontalalignment("right")
         ax.xaxis.set_label_coords(0.5, -ticks / own)
         ax.set_title("", y=1)
 
@@ -135,7 +138,7 @@ def _fit_legend(ax: Axes, width: float) -> float:
 
 
 def _label_room(ax: Axes) -> float:
-    return 0.08 + 0.16 * len(ax.get_ylabel().splitlines()) if ax.get_ylabel() else 0.04
+    return _LINE * len(ax.get_ylabel().splitlines())
 
 
 def _is_upright(ax: Axes) -> bool:

@@ -90,7 +90,7 @@ def _selection(result: SelectionResult) -> Contents:
     task, mask, full = result.task, result.fit.mask, result.nested.full_spectrum
     measure = "Nested balanced accuracy" if task.classes else "Nested RMSE"
     keys = [_nested_figure(f"{measure}, to quote", result.nested)]
-    if full is not None and "Selected" in result.headline():
+    if full is not None and (result.method != "full" or not mask.all()):
         keys.append(_nested_figure("With the full spectrum", full))
     where = f"of {mask.size:,}, in {plural(len(result.intervals), 'interval')}"
     keys.append(KeyFigure("Variables", f"{mask.sum():,}", where))

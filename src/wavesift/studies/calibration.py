@@ -205,7 +205,8 @@ def _press(
     cap = min(max(model.max_components or FULL_CAP, model.n_components_), X.shape[1])
     scorer = model.scorer(X, responses, cap, model.cv, groups=groups, scale=model.scale)
     curve = scorer.rmse_curve(np.arange(X.shape[1]))
-    return {"component_losses": curve, "press": scorer.n_held * curve**2}
+    with np.errstate(over="ignore", under="ignore"):  # a target of any scale is allowed
+        return {"component_losses": curve, "press": scorer.n_held * curve**2}
 
 
 def _choose_chain(

@@ -1,6 +1,7 @@
 """Methods side by side."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,9 +36,14 @@ def method_errors(result: ComparisonResult, ax: Axes | None = None) -> Axes:
     rows = table["method"].map({name: row for row, name in enumerate(means.index)})
     spread = 0.4 * ((table["repeat"] + 0.5) / (table["repeat"].max() + 1) - 0.5)
     spread *= table.groupby("method")[result.measure].transform("nunique") > 1
-    dots = {"color": BLUE, "alpha": 0.5, "markeredgewidth": 0, "rasterized": len(table) > 1500}
+    dots: dict[str, Any] = {
+        "color": BLUE,
+        "alpha": 0.5,
+        "markeredgewidth": 0,
+        "rasterized": len(table) > 1500,
+    }
     ax.plot(table[result.measure], rows + spread, "o", label="One repeat", **dots)
-    bars = {"color": VERMILION, "markersize": 12, "markeredgewidth": 2}
+    bars: dict[str, Any] = {"color": VERMILION, "markersize": 12, "markeredgewidth": 2}
     ax.plot(means.to_numpy(), range(len(means)), "|", label="Mean", **bars)
     _name_rows(ax, list(means.index))
     ax.grid(axis="y", color=PALE, linewidth=0.5)

@@ -1,6 +1,7 @@
 """How well the held-out samples were predicted."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -38,7 +39,12 @@ def predictions(result: SelectionResult | DesignResult, ax: Axes | None = None) 
     for key, label, colour, marker in sets:
         if len(rows := table[table["set"] == key]):
             look = {"markersize": 2.5, "alpha": 0.4} if many else {"markersize": 5.5, "alpha": 0.8}
-            style = {"color": colour, "markeredgewidth": 0, "rasterized": many, **look}
+            style: dict[str, Any] = {
+                "color": colour,
+                "markeredgewidth": 0,
+                "rasterized": many,
+                **look,
+            }
             ax.plot(rows["measured"], rows["predicted"], marker, label=label, **style)
     both = table[["measured", "predicted"]].to_numpy(dtype=float)
     limits = both.min() - 0.05 * np.ptp(both), both.max() + 0.05 * np.ptp(both)
@@ -94,7 +100,7 @@ def confusion_chart(result: SelectionResult) -> Chart:
         "it. The shade is the share of the true class.",
         panels=[partial(confusion, result)],
         heights=(2.65,),
-        data=result.tables()["confusion"],
+        data=result.confusion().reset_index(names="true class"),
     )
 
 

@@ -171,7 +171,8 @@ def synchronous(result: Selecting, ax: Axes | None = None) -> Axes:
 
 
 def _matrix_table(matrix: pd.DataFrame) -> pd.DataFrame:
-    return matrix.astype(np.float32).rename(columns="{:.7g}".format).reset_index(names="axis")
+    rounded = matrix.map(lambda value: float(f"{value:.6g}"))
+    return rounded.rename(columns="{:.7g}".format).reset_index(names="axis")
 
 
 def h_chart(result: Selecting, method: str | None) -> Chart:

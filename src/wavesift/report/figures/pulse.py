@@ -1,6 +1,7 @@
 """The figures of a PPG study."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ from wavesift.report.style import (
 from wavesift.studies.ppg.result import PPGResult
 
 
-def _look(classifier: str) -> dict[str, str]:
+def _look(classifier: str) -> dict[str, Any]:
     """Each classifier has the same colour and marker in every figure."""
     k = list(CLASSIFIERS).index(classifier)
     return {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
@@ -80,7 +81,7 @@ def feature_errors(result: PPGResult, ax: Axes | None = None) -> Axes:
         look, curve = _look(name), curve.sort_values("n_features")
         ax.plot(curve["n_features"], curve["error"], label=CLASSIFIERS[name], markersize=3, **look)
         chosen = curve[curve["chosen"].astype(bool)]
-        ring = {"markersize": 10, "markerfacecolor": "none", "color": INK}
+        ring: dict[str, Any] = {"markersize": 10, "markerfacecolor": "none", "color": INK}
         ax.plot(chosen["n_features"], chosen["error"], "o", **ring)
     count_scale(ax, result.curves["n_features"].max())
     ax.set(xlabel="Number of features", ylabel="Error in the search (%)")

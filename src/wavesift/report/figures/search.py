@@ -1,6 +1,7 @@
 """The curves behind a search: by size, by component count, by interval and by window."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -121,7 +122,11 @@ def interval_bars(result: Selecting, ax: Axes | None = None, *, method: str | No
     table = table.assign(x=(table["low"] + table["high"]) / 2, width=table["high"] - table["low"])
     alone, chosen = table[table["order"].isna()], table[table["order"].notna()]
     for rows, colour, label in [(alone, PALE, "Alone"), (chosen, BLUE, "Chosen, cumulative")]:
-        style = {"color": colour, "edgecolor": "white", "linewidth": 0.4 * (len(alone) < 100)}
+        style: dict[str, Any] = {
+            "color": colour,
+            "edgecolor": "white",
+            "linewidth": 0.4 * (len(alone) < 100),
+        }
         ax.bar(rows["x"], rows["rmsecv"], rows["width"] + step, label=label, **style)
     for bar in chosen.head(_MOST_NUMBERED).itertuples():
         style = {"ha": "center", "va": "bottom", "fontsize": FONT_SIZE - 1}

@@ -1,6 +1,7 @@
 """The bands of a sensor, and its errors."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,12 @@ def bands(result: DesignResult, ax: Axes | None = None) -> Axes:
     axis, sensor = draw_spectra(ax, result.task, _response(result) > 0), result.bands
     for k, (centre, reach) in enumerate(zip(sensor.centres, sensor.reach, strict=True)):
         x = centre + reach * np.linspace(-0.999, 0.999, 41)
-        style = {"color": ORANGE, "alpha": 0.45, "linewidth": 0, "label": None if k else "Band"}
+        style: dict[str, Any] = {
+            "color": ORANGE,
+            "alpha": 0.45,
+            "linewidth": 0,
+            "label": None if k else "Band",
+        }
         height = 0.97 * sensor.responses(x)[k]
         ax.fill_between(x, height, transform=ax.get_xaxis_transform(), zorder=0, **style)
     axis.label(ax)

@@ -11,6 +11,7 @@ from wavesift.report.chart import Chart, hover_on_axis
 from wavesift.report.figures.run import Run, Selecting, run_of
 from wavesift.report.spectral import SpectralAxis
 from wavesift.report.style import BLUE, COLOURS, LEVELS, axes, legend, literal, reference_line
+from wavesift.studies.result import cell_text
 from wavesift.studies.task import Task
 
 _MOST_SPECTRA = 16
@@ -66,7 +67,9 @@ def draw_spectra(ax: Axes, task: Task, focus: np.ndarray) -> SpectralAxis:
         labels = labels if len(task.classes) <= len(COLOURS) else {}
     else:
         colours = list(LEVELS((y - y.min()) / (np.ptp(y) or 1.0)))
-        labels = {k: f"{literal(task.target, 18)} {y[k]:.3g}" for k in (0, len(y) - 1)}
+        labels = {
+            k: f"{literal(task.target, 18)} {cell_text(float(y[k]))}" for k in (0, len(y) - 1)
+        }
     for k, row in enumerate(rows):
         style = {"color": colours[k], "linewidth": 0.7, "label": labels.get(k)}
         axis.line(ax, task.spectra.values[row], **style)
