@@ -4,6 +4,9 @@ Never write the files in stored/ again: add new ones for a new version.
 """
 
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -50,6 +53,22 @@ def test_a_newer_or_damaged_model_is_refused(change, message, tmp_path):
     (tmp_path / "model.json").write_text(json.dumps(saved | change))
     with pytest.raises(ws.InputError, match=message):
         ws.load_model(tmp_path)
+
+
+def test_predictions_reach_a_pipe_as_utf8_whatever_the_locale(tmp_path):
+    pd.read_csv(STORED / "spectra.csv").assign(sample="Проба").to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "wavesift",
+        "predict",
+        STORED / "v1-bands.json",
+        tmp_path / "a.csv",
+    ]
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "Проба" in subprocess.run(command, env=env, capture_output=True).stdout.decode()
 
 
 def test_unknown_keys_are_ignored(tmp_path):

@@ -1,5 +1,6 @@
 """The `wavesift` program: its commands, and how it ends."""
 
+import io
 import os
 import sys
 import threading
@@ -64,6 +65,8 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     """Run the command on a thread, so that Ctrl-C need not wait for a kernel to return."""
     status = [1]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's own encoding may lack a sample's name
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     def work() -> None:
         try:

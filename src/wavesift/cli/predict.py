@@ -52,14 +52,12 @@ def predict(
     elif not out:
         sys.stdout.write(csv_text(table))
     if not (output.quiet or output.json):
-        lines = [
-            f"Predicted {calibration.target} for {len(table):,} spectra"
-            + (f": {out}" if out else ".")
-        ]
+        count = f"{len(table):,} {'spectrum' if len(table) == 1 else 'spectra'}"
+        lines = [f"Predicted {calibration.target} for {count}" + (f": {out}" if out else ".")]
         if flagged:
             lines.append(
-                f"Caution: {flagged:,} are unlike the calibration (outlier = 1). "
-                "Do not trust those."
+                f"Caution: {flagged:,} {'is' if flagged == 1 else 'are'} unlike the calibration. "
+                "Do not trust a row with outlier = 1."
             )
         (sys.stdout if out else sys.stderr).write(
             "\n".join([*lines, *_score_lines(scores), *notes, ""])
