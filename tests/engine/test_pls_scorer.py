@@ -133,6 +133,18 @@ def test_each_folds_coefficients_and_errors():
     assert_allclose(errors, expected, rtol=1e-8)
 
 
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("n", [13, 64, 75])
+def test_one_fold_alone_fits_as_scikit_learn_does(n, scale):
+    X, y = smooth(n, 40)
+    scorer, columns = ws.PLSScorer(X + 1e3, y, 5, 10, scale=scale), np.arange(3, 40, 2)
+    trains = {-1: np.arange(n)} | {k: train for k, (train, _) in enumerate(scorer.folds)}
+    for fold, train in trains.items():
+        expected = PLSRegression(5, scale=scale).fit(X[train][:, columns], y[train]).coef_
+        found = scorer.in_user_units(scorer.coefficients(columns, 5, fold), columns)[0]
+        assert_allclose(found, expected, atol=1e-7 * abs(expected).max())
+
+
 def test_pcr_agrees_with_scikit_learn():
     X, y = smooth(30, 40)
     scorer = PCRScorer(X, y, 6)

@@ -1,5 +1,6 @@
 """The PLS scorer: cross-validated error of many subsets, through the compiled kernels."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -116,7 +117,9 @@ class PLSScorer(ComponentScorer):
     def sums_of_squares(self, masks: np.ndarray, folds: bool = True) -> np.ndarray:
         masks = self._as_masks(masks)
         blocks, cap = self._engine.n_blocks if folds else 1, self.max_components
-        out = self._run(masks, (kernels.SUMS, cap, 0, blocks), 2 * blocks * cap * LANES)
+        out = self._run(
+            masks, (kernels.SUMS, cap, 0, LANES * blocks if folds else 1), 2 * blocks * cap * LANES
+        )
         self._uncached += len(masks)
         sums = out.reshape(-1, 2, blocks, cap, LANES).transpose(0, 1, 3, 2, 4)
         return sums.reshape(-1, 2, cap, blocks * LANES)[..., : 1 + len(self.folds) * folds]
@@ -124,18 +127,13 @@ class PLSScorer(ComponentScorer):
     def coefficients(
         self, columns: np.ndarray, components: int, fold: int | None = -1
     ) -> np.ndarray:
-        first, last = 0, self._engine.n_blocks
+        mask, blocks = self._mask(columns), self._engine.n_blocks if fold is None else 1
+        lanes = (0, LANES * blocks) if fold is None else (fold + 1, fold + 2)
+        shape = (blocks, self.responses.shape[1], int(np.count_nonzero(mask)), LANES)
+        request = (kernels.COEFFICIENTS, int(components), *lanes)
+        out = self._run(mask, request, math.prod(shape)).reshape(shape)
         if fold is not None:
-            first, lane = divmod(fold + 1, LANES)
-            last = first + 1
-        mask = self._mask(columns)
-        shape = (last - first, self.responses.shape[1], int(np.count_nonzero(mask)), LANES)
-        size = shape[0] * shape[1] * shape[2] * LANES
-        out = self._run(mask, (kernels.COEFFICIENTS, int(components), first, last), size).reshape(
-            shape
-        )
-        if fold is not None:
-            return out[0, :, :, lane]
+            return out[0, :, :, lanes[0] % LANES]
         return out.transpose(0, 3, 1, 2).reshape(-1, *shape[1:3])[1 : len(self.folds) + 1]
 
     def handle(self, n_subsets: int, size: float) -> Engine:

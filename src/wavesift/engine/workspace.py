@@ -28,13 +28,14 @@ def allocate(n: int, p: int, responses: int, n_folds: int, cap: int, scale: bool
     """An engine with room for everything, but no data yet."""
     rows, blocks, steps = LANES * _units(n), _units(n_folds + 1), cap + 1
     wide, width = LANES * _units(p), _units(n)
-    longest = max(rows, wide)
+    longest, lone = max(rows, wide), LANES * _units(width)
     with_kernel = not scale and rows <= _LARGEST_KERNEL
     sizes = {
         "data": p * width,
         "responses": responses * width,
         **dict.fromkeys(["energy", "noise"], _units(p)),
         **dict.fromkeys(["train", "test"], blocks * rows),
+        "lone": 2 * lone,
         "testing": blocks,
         "scales": blocks * p * scale,
         **dict.fromkeys(["press", "fitted", "quartic"], blocks * steps),
@@ -47,7 +48,7 @@ def allocate(n: int, p: int, responses: int, n_folds: int, cap: int, scale: bool
         "panel": PANEL * width * with_kernel,
         "kernel": rows * width * with_kernel,
         **dict.fromkeys(["scores", "directions"], steps * longest),
-        "subset": wide * width,
+        "subset": wide * lone,
         "means": blocks * p * gram_fits(p, blocks),
         "cross": responses * blocks * p * gram_fits(p, blocks),
     }

@@ -78,6 +78,13 @@ def _broadcast(builder: Any, number: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
+def _sum_lanes(builder: Any, value: Any) -> Any:
+    for distance in (4, 2, 1):
+        partners = ir.VectorType(ir.IntType(32), LANES)([k ^ distance for k in range(LANES)])
+        value = builder.fadd(value, builder.shuffle_vector(value, value, partners))
+    return value
+
+
 def _call(builder: Any, name: str, *vectors: Any) -> Any:
     kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(vectors))
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
@@ -125,10 +132,13 @@ def inverse_above(builder: Any, value: Any, floor: Any) -> Any:
 @_primitive(types.float64(_lanes))
 def total(builder: Any, value: Any) -> Any:
     """total(x): the sum of the lanes."""
-    parts = [builder.extract_element(value, ir.IntType(32)(k)) for k in range(LANES)]
-    while len(parts) > 1:
-        parts = [builder.fadd(a, b) for a, b in zip(parts[::2], parts[1::2], strict=True)]
-    return parts[0]
+    return builder.extract_element(_sum_lanes(builder, value), ir.IntType(32)(0))
+
+
+@_primitive(_lanes(_lanes, types.boolean))
+def pooled(builder: Any, value: Any, wanted: Any) -> Any:
+    """pooled(x, wanted): the sum of the lanes in every lane if wanted, and otherwise x."""
+    return builder.select(wanted, _sum_lanes(builder, value), value)
 
 
 @_primitive(_tile(_lanes))

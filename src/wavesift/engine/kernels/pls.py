@@ -42,7 +42,7 @@ def cached_loss(e: Engine, columns: np.ndarray, drift: int) -> float:
     slot = _slot(e.keys, key)
     if e.keys[slot] == 0:
         m = e.memory
-        count = fit(e, columns, e.cap, (0, e.n_blocks), False, drift)
+        count = fit(e, columns, e.cap, (0, 8 * e.n_blocks), False, drift)
         curve = m[8 * e.curve :]
         for a in range(count):
             press = quartic = splat(0.0)
@@ -91,12 +91,13 @@ def run_batch(
 ) -> None:
     """Work through the rows of `masks`. `columns` is room for the indices of a subset.
 
-    `request` is (what, components, first block, last block). Each row of `out` receives
+    `request` is (what, components, first lane, last lane). Each row of `out` receives
     LOSSES: the loss and the component count;
     SUMS: training and held-out sums of squares, as (2, blocks, components, lanes);
     COEFFICIENTS: (blocks, responses, columns, lanes).
     """
-    m, (what, limit, first, last) = e.memory, request
+    m, (what, limit, start, stop) = e.memory, request
+    first, last = start // 8, (stop + 7) // 8
     for i in range(len(masks)):
         mask, later = masks[i], masks[min(i + 1, len(masks) - 1)]
         q = drift = place = 0
@@ -111,14 +112,15 @@ def run_batch(
             row[0] = cached_loss(e, subset, drift)
             row[1] = e.tally[COMPONENTS]
         elif what == SUMS:
-            count = fit(e, subset, limit, (first, last), False, drift)
+            count = fit(e, subset, limit, (start, stop), False, drift)
             for sums in (e.fitted, e.press):
                 for block in range(first, last):
                     for a in range(1, limit + 1):
                         place = _emit(m, sums + block * (e.cap + 1) + min(a, count), 1, row, place)
         else:
             for block in range(first, last):
-                fit(e, subset, limit, (block, block + 1), True, q // (last - block))
+                lanes = (max(start, 8 * block), min(stop, 8 * block + 8))
+                fit(e, subset, limit, lanes, True, q // (last - block))
                 for response in range(e.n_responses):
                     place = _emit(m, e.coefficients + response * padded(q), q, row, place)
 

@@ -4,6 +4,9 @@ With S the subset and r the residual (zero on held-out rows), a component's scor
 the direct form and Kr in the kernel form, where K = SS'. It is orthogonalised against the
 earlier scores on the training rows. Held-out rows ride along, which gives their error at every
 component count. Score 0 is a constant, so centring is one more deflation.
+
+When only one fold is wanted, the single form lays its rows along the lanes. The steps are those
+of the direct form, on vectors an eighth as long, and each sum is pooled over the lanes.
 """
 
 import numpy as np
@@ -15,13 +18,16 @@ from wavesift.engine.kernels.lanes import (
     fma,
     inverse_above,
     load,
+    pooled,
     splat,
     spread,
     store,
 )
-from wavesift.engine.kernels.state import IN_KERNEL, PANEL, TALLIES, Engine
+from wavesift.engine.kernels.state import IN_KERNEL, KERNEL, PANEL, SINGLE, TALLIES, Engine
 
 EPSILON = 2.0**-53
+#: The length of a vector, the places of the training and test weights, and whether it is single.
+Layout = tuple[int, int, int, bool]
 
 
 @routine
@@ -41,11 +47,13 @@ def _copy(m: np.ndarray, source: int, out: int, length: int, factor: float) -> N
 
 
 @routine
-def pack_subset(e: Engine, columns: np.ndarray) -> None:
+def pack_subset(e: Engine, columns: np.ndarray, single: bool) -> None:
     """Lay the subset's columns side by side."""
     width = e.rows // 8
+    step = padded(width) if single else width
     for j in range(len(columns)):
-        _copy(e.memory, e.data + columns[j] * width, e.subset + j * width, width, 1.0)
+        _copy(e.memory, e.data + columns[j] * width, e.subset + j * step, width, 1.0)
+        fill(e.memory, e.subset + j * step + width, step - width, splat(0.0))
 
 
 @routine
@@ -99,57 +107,69 @@ def update_kernel(e: Engine, columns: np.ndarray, changes: int) -> None:
 
 
 @routine
-def _direct_score(e: Engine, columns: np.ndarray, block: int, weights: int, score: int) -> Lanes:
+def _direct_score(
+    e: Engine, columns: np.ndarray, fold: int, layout: Layout, weights: int, score: int
+) -> Lanes:
     """Compute S(S'r). Returns the squared length that rounding alone could give it."""
-    m, n, q = e.memory, e.rows, len(columns)
-    multiply(m, (e.subset, n, 1), (padded(q), n), (e.residual, 1), (weights, 1), False)
+    m, q, (n, _, _, single) = e.memory, len(columns), layout
+    if single:
+        overlaps(m, e.residual, e.subset, weights, q, n)
+    else:
+        multiply(m, (e.subset, n, 1), (padded(q), n), (e.residual, 1), (weights, 1), False)
     length = noise = splat(0.0)
     for j in range(q):
-        scale = load(m, e.scales + block * e.n_features + columns[j]) if e.scaled else splat(1.0)
-        weight = load(m, weights + j)
+        place, scale = e.scales + fold // 8 * e.n_features + columns[j], splat(1.0)
+        if e.scaled:
+            scale = spread(m, place, fold % 8) if single else load(m, place)
+        weight = pooled(load(m, weights + j), single)
         store(m, weights + j, weight * scale)
         length = fma(weight * scale, weight, length)
         noise = fma(spread(m, e.noise, columns[j]), scale, noise)
-    multiply(m, (e.subset, 1, n), (n, q), (weights, 1), (score, 1), False)
+    if single:
+        fill(m, score, n, splat(0.0))
+        combine(m, score, e.subset, weights, q, n)
+    else:
+        multiply(m, (e.subset, 1, n), (n, q), (weights, 1), (score, 1), False)
     return length * noise
 
 
 @routine
-def _orthogonalise(e: Engine, a: int, train: int) -> None:
+def _orthogonalise(e: Engine, a: int, layout: Layout) -> None:
     """Clear score `a` of the one before, where nearly all overlap lies, and then of all."""
-    m, n = e.memory, e.rows
+    m, (n, train, _, single) = e.memory, layout
     score, steps = e.scores + a * n, e.triangle + a * (e.cap + 1)
     even = odd = splat(0.0)
     for k in range(n // 2):  # `masked` still holds the training part of the score before
         even = fma(load(m, e.masked + 2 * k), load(m, score + 2 * k), even)
         odd = fma(load(m, e.masked + 2 * k + 1), load(m, score + 2 * k + 1), odd)
-    previous = (splat(0.0) - even - odd) * load(m, e.inverses + a - 1)
+    previous = pooled(splat(0.0) - even - odd, single) * load(m, e.inverses + a - 1)
     for i in range(n):
         value = fma(previous, load(m, score - n + i), load(m, score + i))
         store(m, score + i, value)
         store(m, e.masked + i, value * load(m, train + i))
     overlaps(m, e.masked, e.scores, steps, a, n)
     for b in range(a):
-        store(m, steps + b, splat(0.0) - load(m, steps + b) * load(m, e.inverses + b))
+        overlap = pooled(load(m, steps + b), single)
+        store(m, steps + b, splat(0.0) - overlap * load(m, e.inverses + b))
     combine(m, score, e.scores, steps, a, n)
     add_to(m, steps + a - 1, previous)
 
 
 @routine
-def _deflate(e: Engine, a: int, block: int, floor: Lanes) -> Lanes:
+def _deflate(e: Engine, a: int, block: int, layout: Layout, floor: Lanes) -> Lanes:
     """Take score `a` out of the error, and record the sums. Returns the training one.
 
     A score no longer than `floor` means that the rank has run out: it changes nothing.
     """
-    m, n = e.memory, e.rows
-    score, train, test = e.scores + a * n, e.train + block * n, e.test + block * n
+    m, (n, train, test, single) = e.memory, layout
+    score = e.scores + a * n
     length = shared = splat(0.0)
     for i in range(n):
         value = load(m, score + i) * load(m, train + i)
         store(m, e.masked + i, value)
         length, shared = fma(value, value, length), fma(value, load(m, e.error + i), shared)
-    inverse = inverse_above(length, floor)
-    loading = shared * inverse
+    inverse = inverse_above(pooled(length, single), floor)
+    loading = pooled(shared, single) * inverse
     store(m, e.inverses + a, inverse)
     store(m, e.loadings + a, loading)
     press = fitted = quartic = splat(0.0)
@@ -161,26 +181,43 @@ def _deflate(e: Engine, a: int, block: int, floor: Lanes) -> Lanes:
         press, quartic = press + held, fma(held, held, quartic)
         fitted = fma(residual, residual, fitted)
     place = block * (e.cap + 1) + a
-    add_to(m, e.press + place, press)
-    add_to(m, e.fitted + place, fitted)
-    add_to(m, e.quartic + place, quartic)
+    add_to(m, e.press + place, pooled(press, single))
+    add_to(m, e.fitted + place, pooled(fitted, single))
+    add_to(m, e.quartic + place, pooled(quartic, single))
     return fitted
 
 
 @routine
-def fit_rows(
-    e: Engine, columns: np.ndarray, block: int, response: int, limit: int, dual: bool, keep: bool
-) -> None:
-    """Fit one response in one block of folds, with up to `limit` components.
-
-    `dual` asks for the kernel form, and `keep` for the coefficients.
-    """
-    m, n, zero = e.memory, e.rows, splat(0.0)
-    length = n if dual else padded(len(columns))
+def _lay_out(e: Engine, fold: int, response: int, single: bool) -> Layout:
+    """Start the error at the response, and say where the weights of the rows are."""
+    m, n, start = e.memory, e.rows, fold // 8 * e.rows
+    if not single:
+        for i in range(n):
+            store(m, e.error + i, spread(m, e.responses, response * n + i))
+        return n, e.train + start, e.test + start, single
+    length = padded(n // 8)
+    fill(m, e.error, length, splat(0.0))
+    _copy(m, e.responses + response * (n // 8), e.error, n // 8, 1.0)
     for i in range(n):
-        store(m, e.error + i, spread(m, e.responses, response * n + i))
+        m[np.uint64(8 * e.lone + i)] = m[np.uint64(8 * (e.train + start + i) + fold % 8)]
+        m[np.uint64(8 * (e.lone + length) + i)] = m[np.uint64(8 * (e.test + start + i) + fold % 8)]
+    return length, e.lone, e.lone + length, single
+
+
+@routine
+def fit_rows(
+    e: Engine, columns: np.ndarray, fold: int, response: int, limit: int, form: int, keep: bool
+) -> None:
+    """Fit one response in the block of lane `fold`, with up to `limit` components.
+
+    The single form fits that lane alone, and fills the block with it. `keep` asks for the
+    coefficients.
+    """
+    layout, block, dual = _lay_out(e, fold, response, form == SINGLE), fold // 8, form == KERNEL
+    m, n, zero = e.memory, layout[0], splat(0.0)
+    length = n if dual else padded(len(columns))
     fill(m, e.scores, n, splat(1.0))
-    fitted = _deflate(e, 0, block, zero)
+    fitted = _deflate(e, 0, block, layout, zero)
     doubt, rounding = zero, splat((EPSILON * m[8 * e.churn + 1]) ** 2)
     for a in range(1, limit + 1):
         score, direction, floor = e.scores + a * n, e.directions + keep * (a - 1) * length, zero
@@ -189,9 +226,9 @@ def fit_rows(
             if keep:
                 _copy(m, e.residual, direction, n, 1.0)
         else:
-            floor = _direct_score(e, columns, block, direction, score)
-        _orthogonalise(e, a, e.train + block * n)
-        before, fitted = fitted, _deflate(e, a, block, floor)
+            floor = _direct_score(e, columns, fold, layout, direction, score)
+        _orthogonalise(e, a, layout)
+        before, fitted = fitted, _deflate(e, a, block, layout, floor)
         if dual:
             loading = load(m, e.loadings + a)
             doubt = fma(loading * loading * before, rounding, doubt)
@@ -213,5 +250,5 @@ def _coefficients(e: Engine, columns: np.ndarray, response: int, limit: int, dua
     fill(m, target, length, splat(0.0))
     combine(m, target, e.directions, e.loadings + 1, limit, length)
     if dual:
-        pack_subset(e, columns)
+        pack_subset(e, columns, False)
         multiply(m, (e.subset, n, 1), (width, n), (target, 1), (out, 1), False)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-AUTO, DIRECT, KERNEL, GRAM = range(4)
+AUTO, DIRECT, KERNEL, GRAM, SINGLE = range(5)
 FORMS = {"auto": AUTO, "direct": DIRECT, "kernel": KERNEL, "gram": GRAM}
 
 #: Slots of `Engine.tally`. The columns that the kernel matrix now holds follow them.
@@ -48,6 +48,7 @@ class Engine(NamedTuple):
     noise: int  # each column's sum of squared rounding errors
     train: int
     test: int
+    lone: int  # one lane of `train` and of `test`, laid along the lanes
     testing: int  # 1 in the lanes that hold a fold
     scales: int  # 1 / variance, per block and column
     means: int  # for the Gram form: training means of X, ...
