@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold
 
+from wavesift.engine.groups import group_codes, identical_rows, merge_groups
 from wavesift.selectors.table import METHODS
 from wavesift.validation.nested import nested_validate
 
@@ -54,9 +55,11 @@ def load(name: str, target: str) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
 
 
 def measure(method: str, data: str, target: str, seed: int) -> dict[str, float]:
-    """Validate one method on one task. Rows of one sample share an outer fold."""
+    """Validate one method on one task. Replicates and identical rows share an outer fold."""
     X, y, samples = load(data, target)
-    codes, names = pd.factorize(samples)
+    codes, names = pd.factorize(
+        merge_groups(group_codes(samples, len(y)), identical_rows(X.values))
+    )
     folds = np.empty(len(names), dtype=int)
     for fold, (_, test) in enumerate(KFold(5, shuffle=True, random_state=seed).split(names)):
         folds[test] = fold

@@ -20,6 +20,8 @@ from wavesift.selectors.ranking import turns_of
 _MOST_FOLDS = 10
 #: Keeping every variable costs as much as this rise in the log of the squared error.
 _PRICE = 0.2
+#: A smaller selection may never be expected to raise the full spectrum's RMSE by more than this.
+_MOST_LOSS = 1.02
 #: A component must lower the log of the squared error by this much.
 _COMPONENT_PRICE = 0.001
 #: How far a held-out row's target moves from the committee's prediction to the measured value.
@@ -94,7 +96,7 @@ class Consensus(RegressorMixin, Selector):
         ladders = [turns_of(v.relevance) < sizes[:, None] for v in committee.verdicts]
         errors = _expected_errors(problem, scorer, committee, problem.everything, ladders)
         errors = errors[:, -1] if _is_fixed(problem) else errors.min(axis=1)
-        rung = int(np.argmin(np.log(errors) + _PRICE * sizes / problem.p))
+        rung = _best_rung(errors, sizes / problem.p, committee.errors[-1])
         selections = np.array([ladder[rung] for ladder in ladders])
         details = {
             "members": np.array(MEMBERS),
@@ -136,6 +138,12 @@ def _ladder(p: int) -> np.ndarray:
     """Sizes from 1 to p, three to a doubling."""
     steps = np.arange(3 * np.log2(p) + 1)
     return np.unique(np.maximum(p / 2 ** (steps / 3), 1).astype(int))
+
+
+def _best_rung(errors: np.ndarray, shares: np.ndarray, full_spectrum: float) -> int:
+    """The best trade of error against size, among sizes that do about as well as no selection."""
+    safe = errors <= _MOST_LOSS**2 * max(full_spectrum, errors.min())
+    return int(np.argmin(np.where(safe, np.log(errors) + _PRICE * shares, np.inf)))
 
 
 def _pupil(

@@ -77,7 +77,7 @@ def convene(problem: Problem, scorer: ComponentScorer, n_iterations: int) -> Com
         run -= run[..., train].mean(axis=-1, keepdims=True)
     held = _held_out(residuals, folds)
     errors = np.sum(held**2, axis=(1, 2))
-    votes = _votes(errors, float(np.sum(folds.test.any(axis=0) * shares)))
+    votes = _votes(errors, float(np.sum(folds.test.any(axis=0) * shares)), problem.n_classes)
     smoother = bumps(problem.starts, _SMOOTHING)
     verdicts = [
         Verdict(responses - np.tensordot(votes, left, 1).T, *_pool(*run, b, votes, smoother))
@@ -134,10 +134,16 @@ def _held_out(residuals: np.ndarray, folds: Folds) -> np.ndarray:
     return np.concatenate(parts, axis=-1)
 
 
-def _votes(errors: np.ndarray, n_samples: float) -> np.ndarray:
-    """Weights that fall with the RMSE to the power of root n, as its standard error does."""
+def _votes(errors: np.ndarray, n_samples: float, n_classes: int) -> np.ndarray:
+    """Weights that fall with the RMSE to the power of root n, as its standard error does.
+
+    At equal RMSE of the 0/1 responses, ridge tells classes apart less well than PLS. For
+    classes, PLS therefore starts with as much say as all the ridge members together.
+    """
     errors = errors + np.finfo(float).tiny
     votes = (errors.min() / errors) ** (np.sqrt(n_samples) / 2)
+    if n_classes:
+        votes[-1] *= len(votes) - 1
     return np.asarray(votes / votes.sum())
 
 
