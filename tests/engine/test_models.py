@@ -2,15 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 from synthetic import smooth
 
 import wavesift as ws
 
 
-@parametrize_with_checks([ws.PLS(), ws.PCR(), ws.PLSDA()])
-def test_estimator_checks(estimator, check):
-    check(estimator)
+@pytest.mark.parametrize("model", [ws.PLS, ws.PCR, ws.PLSDA])
+def test_estimator_checks(model):
+    check_estimator(model(), on_skip=None)
 
 
 def test_columns_are_matched_by_axis_value():

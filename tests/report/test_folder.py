@@ -22,12 +22,23 @@ def test_a_rerun_removes_only_its_own_stale_figures(tmp_path, selection, classes
     ws.save_result(classes, tmp_path)
     assert figures(tmp_path) == figures(tmp_path / "fresh") | {"mine.svg", "predictions.svg"}
     assert (tmp_path / "figures/predictions.svg").read_text() == "edited for a paper"
+    ws.save_result(selection, tmp_path)
+    assert not (tmp_path / "confusion.csv").exists()
+
+
+def test_results_never_overwrite_their_input(tmp_path, selection):
+    source = tmp_path / "summary.csv"
+    source.write_text("the user's spectra")
+    provenance = replace(selection.provenance, inputs={str(source): ""})
+    with pytest.raises(ws.InputError, match="is an input"):
+        ws.save_result(replace(selection, provenance=provenance), tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["summary.csv"]
 
 
 @pytest.mark.parametrize("ledger", ["", "[1]", "null"])
 def test_a_damaged_ledger_costs_no_file(tmp_path, classes, ledger):
     (tmp_path / "figures").mkdir()
-    (tmp_path / "figures/.wavesift-figures.json").write_text(ledger)
+    (tmp_path / ".wavesift-files.json").write_text(ledger)
     (tmp_path / "figures/mine.svg").write_text("mine")
     ws.save_result(classes, tmp_path)
     assert {"mine.svg", "confusion.svg"} <= figures(tmp_path)

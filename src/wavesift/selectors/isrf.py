@@ -17,7 +17,7 @@ _PREFIXES_SHOWN = 100
 
 @settings
 class ISRF(FrogSelector):
-    """Interval selection based on random frog (RSC Advances, 2020).
+    """Interval selection based on random frog (Sun et al., 2020).
 
     Ranks the variables by random frog, keeps those that lower the RMSECV in that order, and
     grows each into an interval. The paper gives no order for the two sides of an interval;

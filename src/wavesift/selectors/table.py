@@ -38,8 +38,7 @@ METHODS = {
         "No selection: the baseline, or a model on a --range of your own."),
     "isrf": Method("isrf", "ISRF",
         "A few narrow intervals, quickly.",
-        "An efficient variable selection method based on random frog for the multivariate "
-        "calibration of NIR spectra, RSC Advances (2020)"),
+        "Sun et al., RSC Adv. (2020), doi:10.1039/d0ra00922a"),
     "random-frog": Method("random_frog", "RandomFrog",
         "Single wavelengths, with a selection probability for each.",
         "Li, Xu and Liang, Anal. Chim. Acta 740 (2012) 20"),

@@ -36,7 +36,7 @@ def load_fermentation() -> Spectra:
     )
     values, axis = spectra.to_numpy(dtype=float), np.array(spectra.columns, dtype=float)
     credit = "Real spectra, measured by Cabaneros Lopez et al. at DTU and shipped with chemotools."
-    return Spectra(values, axis, "cm-1", samples, "sample", "absorbance", notes=(credit,))
+    return Spectra(values, axis, "cm-1", samples, "sample", notes=(credit,))
 
 
 def simulate_lactate(random_state: int | None = 0) -> Spectra:
