@@ -1,0 +1,85 @@
+"""Each method from Python, on one thread, beside the peer's."""
+
+import argparse
+from dataclasses import dataclass
+
+import numpy as np
+from harness import Timing, corn, duration, isolated, print_table, spectra
+from kernels import one_cross_validation
+from peers import GOALS, PAIRINGS, Pairing
+
+from wavesift.selectors.table import METHODS
+
+
+def time_ours(name: str, data: tuple, limit: float, **settings: int) -> Timing:
+    selector = METHODS[name].selector(random_state=0, **settings)
+    return isolated(lambda: selector.fit(*data).n_evaluations_, limit)
+
+
+@dataclass
+class Race:
+    """Two timings. `share` is the part of our run that equals the peer's whole."""
+
+    ours: Timing
+    theirs: Timing
+    share: float
+
+    @classmethod
+    def run(cls, name: str, pairing: Pairing, data: tuple, limit: float, enough: float) -> "Race":
+        """The peer is stopped at `limit`, or once we are `enough` times as fast."""
+        ours = time_ours(name, data, limit, **pairing.settings)
+        share = pairing.subsets / ours.count if pairing.subsets else 1
+        if ours.failure:
+            return cls(ours, Timing(), np.nan)
+        patience = min(limit, max(2, enough * share * ours.seconds))
+        return cls(ours, isolated(lambda: pairing.call(*data) and 1, patience), share)
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs.seconds / (self.share * self.ours.seconds)
+
+    def __str__(self) -> str:
+        if np.isnan(self.ratio):
+            return f"peer {self.theirs.failure}" if self.theirs.failure else "-"
+        return "> " * bool(self.theirs.failure) + f"{self.ratio:.{int(self.ratio < 9.95)}f}x"
+
+
+def goals(arguments: argparse.Namespace) -> None:
+    rows = []
+    for size in (20, 50, 700):
+        ours, theirs = one_cross_validation(size)
+        rows.append((f"One CV, {size} columns", ours, theirs, theirs / ours, 20))
+    for name, pairing in GOALS.items():
+        race = Race.run(name, pairing, corn(), 600, np.inf)
+        counts = f", per subset ({race.ours.count:,} against {pairing.subsets:,})"
+        job = name + counts * bool(pairing.subsets)
+        rows.append((job, race.ours.seconds, race.theirs.seconds, race.ratio, pairing.goal))
+    rows.sort(key=lambda row: row[3] / row[4])
+    cells = [[job, duration(a), duration(b), f"{r:.0f}x", f"{g}x"] for job, a, b, r, g in rows]
+    print_table("Corn, one thread", ["Job", "wavesift", "Peer", "Ratio", "Goal"], cells)
+
+
+def ratios(arguments: argparse.Namespace) -> None:
+    races = {name: [] for name in arguments.methods if name in PAIRINGS}
+    for data in map(spectra, arguments.sizes):
+        for name, row in races.items():
+            row.append(Race.run(name, PAIRINGS[name], data, arguments.limit, arguments.enough))
+
+    def worst(name: str) -> float:
+        return min((r.ratio for r in races[name] if not r.theirs.failure), default=np.inf)
+
+    cells = [
+        [name + ", per subset" * bool(PAIRINGS[name].subsets), *map(str, races[name])]
+        for name in sorted(races, key=worst)
+    ]
+    print_table("The peer's time over ours, worst first", ["Method", *arguments.sizes], cells)
+
+
+def times(arguments: argparse.Namespace) -> None:
+    cells = [[name] for name in arguments.methods]
+    for data in map(spectra, arguments.sizes):
+        for row in cells:
+            ours = time_ours(row[0], data, arguments.limit)
+            row.append(ours.failure or f"{duration(ours.seconds)}, {ours.megabytes:.0f} MB")
+    title = "One fit from Python, at the defaults, on one thread"
+    print_table(title, ["Method", *arguments.sizes], cells)
