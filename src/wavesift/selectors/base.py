@@ -112,6 +112,10 @@ class Selector(SelectorMixin, BaseEstimator):
         """Roughly how many subsets a search of `p` variables scores, and their mean size."""
         return p, p / 2
 
+    def other_seconds(self, n: int, p: int) -> float:
+        """The time that a fit on `n` rows is expected to spend apart from scoring subsets."""
+        return 0.0
+
     def fit(self, X: Any, y: Any, groups: Any = None, axis: Any = None) -> Self:
         """Run the search.
 

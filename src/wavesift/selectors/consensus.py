@@ -13,7 +13,13 @@ from wavesift.engine.folds import Folds, make_folds
 from wavesift.engine.models import FULL_CAP, ComponentModel, discriminant, settings
 from wavesift.engine.scaling import root_mean_square
 from wavesift.selectors.base import Found, Selector
-from wavesift.selectors.consensus_committee import MEMBERS, Committee, Verdict, convene
+from wavesift.selectors.consensus_committee import (
+    MEMBERS,
+    Committee,
+    Verdict,
+    convene,
+    expected_seconds,
+)
 from wavesift.selectors.problem import Problem
 from wavesift.selectors.ranking import turns_of
 
@@ -71,7 +77,13 @@ class Consensus(RegressorMixin, Selector):
     max_components: int | None = None  # type: ignore[assignment]
 
     def workload(self, p: int) -> tuple[float, float]:
-        return 20 * self.n_iterations, p
+        return self._n_folds() * _ladder(p).sum() / p, p
+
+    def other_seconds(self, n: int, p: int) -> float:
+        return expected_seconds(n, p, self._n_folds(), self.n_iterations)
+
+    def _n_folds(self) -> int:
+        return min(self.cv, _MOST_FOLDS) if isinstance(self.cv, int) else _MOST_FOLDS
 
     def final_model(self, classes: bool = False) -> Any:
         model = super().final_model(classes)
@@ -110,7 +122,8 @@ class Consensus(RegressorMixin, Selector):
         return Found(selections[-1], selections.mean(axis=0), details, len(sizes) * len(ladders))
 
     def _finish(self, problem: Problem) -> None:
-        scorer, committee = vars(self).pop("_pending")
+        scorer, committee = self._pending
+        del self._pending  # it holds the data
         columns = np.flatnonzero(self.support_)
         self.model_ = _distil(problem, scorer, committee, columns)
         if problem.n_classes:

@@ -1,4 +1,4 @@
-"""The committee behind `Consensus`: four kinds of model, weighted by their held-out errors."""
+"""The committee behind `Consensus`: five models, weighted by their held-out errors."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from scipy import sparse
 from wavesift.engine.components import ComponentScorer
 from wavesift.engine.folds import Folds
 from wavesift.engine.parallel import run_tasks
-from wavesift.selectors.consensus_relevance import Evidence, Ridge, bumps
+from wavesift.selectors.consensus_relevance import PLAIN_FITS, Evidence, Ridge, bumps, ridge_seconds
 from wavesift.selectors.problem import Problem
 
 #: The SDs of the bumps of each member that learns relevance, as shares of the axis.
@@ -85,6 +85,12 @@ def convene(problem: Problem, scorer: ComponentScorer, n_iterations: int) -> Com
     ]
     verdicts[-1] = _steadied(verdicts)
     return Committee(verdicts, votes, errors, float(np.sum(np.tensordot(votes, held, 1) ** 2)))
+
+
+def expected_seconds(n: int, p: int, n_folds: int, n_iterations: int) -> float:
+    """How long `convene` will take on one core of this machine."""
+    seconds = n_folds * ridge_seconds(max(n - n // max(n_folds, 1), 1), p) + ridge_seconds(n, p)
+    return seconds * (PLAIN_FITS + len(_WIDTHS) * (n_iterations + 1))
 
 
 def _steadied(verdicts: list[Verdict]) -> Verdict:

@@ -5,11 +5,15 @@ heights and the penalty maximise the evidence (the marginal likelihood), by the 
 updates of automatic relevance determination.
 """
 
+import time
+import timeit
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
+from wavesift.engine.parallel import single_threaded_blas
 from wavesift.selectors.consensus_algebra import lower_products, whiten, whitener_of
 
 #: Penalties, as shares of the trace. Below the last, rounding errors would decide the fit.
@@ -19,6 +23,9 @@ _DORMANT = 1e-9
 #: Learning starts from a lighter penalty. The plain one can hide a weak band for good.
 _HEAD_START = 0.01
 _REACH = 3
+_REFINEMENTS = 2
+#: How many regressions `Evidence.plain` solves.
+PLAIN_FITS = len(_PENALTIES) + _REFINEMENTS
 
 
 def bumps(starts: np.ndarray, widths: tuple[float, ...]) -> sparse.csr_array:
@@ -107,7 +114,7 @@ class Evidence:
         """The best ridge regression in which all columns are alike."""
         flat, trace = np.ones(len(self.squares)), self.squares.sum() or 1.0
         fit = min((self.ridge(flat, trace * share) for share in _PENALTIES), key=lambda f: f.cost)
-        for _ in range(2):
+        for _ in range(_REFINEMENTS):
             fit = self.ridge(flat, self._next_penalty(fit))
         return fit
 
@@ -130,3 +137,17 @@ class Evidence:
         return fit.penalty * float(
             np.clip(max(1 - explained, 1e-9) / max(1 - spent, 1e-9), 0.1, 10)
         )
+
+
+def ridge_seconds(n: int, p: int) -> float:
+    """The time of one ridge regression of n rows and p columns, scaled up from a small trial."""
+
+    def steps(n: int, p: int) -> float:
+        return p**3 / 3 if n > p else n**3 / 3 + n * n * p
+
+    rows, columns = min(n, 400), min(p, 1500)
+    X = np.random.default_rng(0).random((rows, columns))
+    with single_threaded_blas():
+        trial = partial(Evidence(X, X[:, :1], rows).ridge, np.ones(columns), 1.0)
+        seconds = min(timeit.repeat(trial, timer=time.thread_time, number=1, repeat=4))
+    return seconds * steps(n, p) / steps(rows, columns)

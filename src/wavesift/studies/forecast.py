@@ -22,13 +22,13 @@ def announce_long_wait(task: Task, fits: list[Recipe], workers: int) -> None:
     """Time a few subsets of the size that each search will meet, and announce a long total."""
     loads = {recipe: recipe.selector.workload(int(recipe.columns.sum())) for recipe in set(fits)}
     steps = 10 * len(task.calibration) * sum(loads[r][0] * (loads[r][1] + 30) for r in fits)
-    if steps < _SURELY_QUICK and all(recipe.selector.estimator is None for recipe in loads):
-        return
-    seconds = sum(
-        count * loads[recipe][0] * _seconds_per_subset(task, recipe, *loads[recipe])
-        for recipe, count in Counter(fits).items()
-        if loads[recipe][0] > 1
-    )
+    quick = steps < _SURELY_QUICK and all(recipe.selector.estimator is None for recipe in loads)
+    seconds = 0.0
+    for recipe, count in Counter(fits).items():
+        rows = len(task.calibration) * (1 - 1 / max(task.n_folds, 2))  # most fits leave a fold out
+        seconds += count * recipe.selector.other_seconds(int(rows), int(recipe.columns.sum()))
+        if not quick and loads[recipe][0] > 1:
+            seconds += count * loads[recipe][0] * _seconds_per_subset(task, recipe, *loads[recipe])
     if (seconds := seconds / workers) > _WORTH_SAYING:
         span = f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{seconds / 60:.0f} min"
         progress.announce(
