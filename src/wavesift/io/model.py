@@ -93,7 +93,7 @@ def _restore(data: dict[str, Any]) -> Model:
     model = Model(
         **{name: _text(data, name) for name in ("target", "method", "unit", "quantity")},
         axis=axis,
-        mask=bands.weights(axis).any(axis=0) if bands else _mask(selected, axis),
+        mask=bands.mask(axis) if bands else _mask(selected, axis),
         bands=bands,
         chain=FittedChain.from_data(data["preprocessing"]),
         predictor=predictor_from(data),
@@ -134,7 +134,8 @@ def _screen(data: dict[str, Any]) -> Screen:
     }
     if min(fields["unit"], fields["spreads"].min(), fields["limits"].min()) <= 0:
         raise ValueError("an outlier limit is not positive")
-    return Screen(**fields | {"unit": float(fields["unit"])})
+    fields["unit"] = float(fields["unit"])
+    return Screen(**fields)
 
 
 def _check_sizes(model: Model) -> None:

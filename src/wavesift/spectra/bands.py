@@ -73,6 +73,10 @@ class Bands:
             weights[band] = _interpolation(self.centres[band], axis)
         return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
+    def mask(self, axis: np.ndarray) -> np.ndarray:
+        """Which points count in any band's reading."""
+        return np.asarray(self.weights(axis).any(axis=0))
+
     def narrower_than(self, axis: np.ndarray) -> np.ndarray:
         """Which bands are narrower than the step of the axis at their centre."""
         rising = np.sort(axis)

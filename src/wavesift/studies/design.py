@@ -216,7 +216,7 @@ def _model(plan: _Plan, columns: np.ndarray, nested: NestedResult) -> Model:
         axis=spectra.axis,
         unit=spectra.unit,
         quantity=spectra.quantity,
-        mask=bands.weights(spectra.axis).any(axis=0),
+        mask=bands.mask(spectra.axis),
         chain=parse_steps("none").fit(spectra),
         predictor=predictor_from(export(plan.fit(task.calibration, readings))),
         classes=(),
