@@ -30,7 +30,7 @@ def test_results_never_overwrite_their_input(tmp_path, selection):
     source = tmp_path / "summary.csv"
     source.write_text("the user's spectra")
     provenance = replace(selection.provenance, inputs={str(source): ""})
-    with pytest.raises(ws.InputError, match="is an input"):
+    with pytest.raises(ws.InputError, match="would overwrite summary"):
         ws.save_result(replace(selection, provenance=provenance), tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["summary.csv"]
 

@@ -49,4 +49,4 @@ def compare(
             reading.read(data), target, methods, parse_settings(list(settings)), **shared
         )
 
-    run_study("compare", run, work)
+    run_study("compare", run, work, data)

@@ -60,4 +60,4 @@ def design(
             **asdict(sampling),
         )
 
-    run_study("design", run, work)
+    run_study("design", run, work, data)

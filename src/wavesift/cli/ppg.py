@@ -262,16 +262,14 @@ def _measure(
 def _deliver(table: "pd.DataFrame", name: str, listing: Listing) -> None:
     """Write or print a table of epochs. `name` is its file's name if --out is a folder."""
     from wavesift.cli.terminal import console
-    from wavesift.io.output import csv_text, json_text, write_files
+    from wavesift.io.output import csv_text, json_text, write_table
 
     counts = table["quality"].value_counts()
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
     lines = [*table.attrs["notes"], f"Epochs: {verdicts}."]
     if out := listing.out:
         out = out / name if out.is_dir() or not out.suffix else out
-        if out.resolve() in map(Path.resolve, table.attrs["inputs"]):
-            raise InputError(f"{out} is one of the inputs. Choose another name with --out.")
-        write_files({out: csv_text(table)})
+        write_table(table, out, table.attrs["inputs"])
         lines.append(f"Wrote {out}.")
     if listing.json:
         rows = table.astype(object).where(table.notna(), None).to_dict("records")

@@ -6,7 +6,6 @@ from typing import Any
 
 from wavesift.cli.options import Files, Output
 from wavesift.cli.reading import Reading
-from wavesift.errors import InputError
 
 
 def predict(
@@ -33,19 +32,17 @@ def predict(
         Column of reference values to score against. Default: the one that the model predicts.
     """
     from wavesift.io.model import load_model
-    from wavesift.io.output import csv_text, json_text, write_files
+    from wavesift.io.output import csv_text, json_text, write_table
     from wavesift.studies.predict import score_predictions
 
     calibration = load_model(model)
     spectra = reading.read(data, calibration.expected_axis)
     inputs = (*spectra.sources, model / "model.json" if model.is_dir() else model)
-    if out and out.exists() and any(out.samefile(path) for path in inputs):
-        raise InputError(f"--out: {out} is one of the inputs. Name another file.")
     table = calibration.predict_table(spectra)
     scores = score_predictions(calibration, spectra, table, target)
     notes, flagged = [*spectra.notes, *table.attrs["notes"]], int(table["outlier"].sum())
     if out:
-        write_files({out: csv_text(table)})
+        write_table(table, out, inputs)
     if output.json:
         result = {"target": calibration.target, "n_outliers": flagged, **scores, "notes": notes}
         sys.stdout.write(json_text(result | {"predictions": table.to_dict("records")}))
@@ -73,4 +70,6 @@ def _score_lines(scores: dict[str, Any]) -> list[str]:
         if "rmsep" in scores
         else "balanced accuracy {balanced_accuracy:.1f}%, accuracy {accuracy:.1f}%"
     )
-    return [f"Against {scores['n_scored']:,} reference values: {figures.format(**scores)}."]
+    text = figures.format(**scores).replace(", R2 nan", "")
+    count = scores["n_scored"]
+    return [f"Against {count:,} reference value{'s' * (count > 1)}: {text}."]

@@ -43,4 +43,4 @@ def select(
             reading.read(data), target, method, parse_settings(list(settings)), **shared
         )
 
-    run_study("select", run, work)
+    run_study("select", run, work, data)

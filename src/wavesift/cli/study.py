@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -15,13 +15,20 @@ from wavesift.report.folder import save_result
 from wavesift.studies.result import Result
 
 
-def run_study(name: str, run: Run, study: Callable[[Path], Result]) -> None:
+def run_study(
+    name: str, run: Run, study: Callable[[Path], Result], inputs: Sequence[Path] = ()
+) -> None:
     """Run `study`, which is given a folder for its finished tasks; save and print its result."""
     out = run.out or Path(f"wavesift-{name}")
     if run.jobs == 0:
         raise InputError("--jobs cannot be 0. Give a number of threads, or -1 for all cores.")
     if out.exists() and not out.is_dir():
         raise InputError(f"--out: {out} is a file. Name a folder.")
+    if out.resolve() in map(Path.resolve, inputs):
+        raise InputError(
+            f"--out: {out} holds the data, and the results would be read as data next time. "
+            "Name another folder."
+        )
     if run.scheduler and run.jobs == 1:
         raise InputError(
             "--jobs 1 keeps the work in this process. Leave out --jobs or --scheduler."

@@ -65,6 +65,8 @@ def numeric_target(y: np.ndarray) -> np.ndarray:
 def class_codes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's position among them."""
     classes, codes = np.unique(y, return_inverse=True)
+    if y.dtype.kind == "f" and 2 * len(classes) > len(y) and np.any(classes % 1):
+        raise InputError("A classifier needs classes, but y is continuous. Use a regressor.")
     if len(classes) < 2:
         raise InputError(f"Classification needs two or more classes; found one class, '{y[0]}'.")
     return classes, codes

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,15 @@ def write_files(files: Mapping[Path, str | bytes]) -> None:
             for temporary in staged.values():
                 if temporary.exists():
                     temporary.unlink()
+
+
+def write_table(table: Any, path: Path, inputs: Iterable[Path]) -> None:
+    """Write a DataFrame as CSV, under a name that neither misleads nor belongs to an input."""
+    if path.suffix.casefold() in (".xlsx", ".xls", ".ods", ".json", ".tsv"):
+        raise InputError(f"--out: the table is written as CSV. Name it {path.with_suffix('.csv')}.")
+    if path.exists() and any(path.samefile(source) for source in inputs):
+        raise InputError(f"--out: {path} is one of the inputs. Name another file.")
+    write_files({path: csv_text(table)})
 
 
 def plain(value: Any) -> Any:

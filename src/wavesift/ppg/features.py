@@ -78,6 +78,8 @@ def _columns(epochs: Iterable[ArrayLike]) -> dict[str, np.ndarray]:
             f"Found the interval {bad[0]:g}. Give intervals in milliseconds, "
             f"above 0 and below {_LONGEST_MS}."
         )
+    if values.size and values.max() < 10:
+        raise InputError("The intervals seem to be in seconds. Give them in milliseconds.")
     with np.errstate(divide="ignore", invalid="ignore"):
         found = _time_domain(values, counts) | _frequency_domain(values, counts)
     return {n: np.where(np.isfinite(found[n]), found[n], np.nan) for n in INTERVAL_FEATURES}

@@ -5,50 +5,53 @@ import hashlib
 import json
 from pathlib import Path
 
-from wavesift.errors import InputError
+from wavesift.errors import InputError, listing
 from wavesift.io.output import csv_text, json_text, write_files
 from wavesift.studies.result import Result
 
-#: The checksum of each table and figure that the last run wrote.
+#: Every file that wavesift wrote in a folder. Tables and figures have their checksums.
 _LEDGER = ".wavesift-files.json"
 
 
 def save_result(result: Result, folder: str | Path) -> None:
     """Write the report, its figures, the JSON, the tables and the model. All arrive, or none.
 
-    Tables and figures that an earlier run left are removed, unless they were edited since.
+    Only an earlier run's files are overwritten. Its other tables and figures are removed, unless
+    they were edited since.
     """
     from wavesift.report.page import FIGURES, report_files  # matplotlib is slow to import
 
     folder, inputs = Path(folder), {Path(name).resolve() for name in result.provenance.inputs}
     tables = {f"{stem}.csv": csv_text(table) for stem, table in result.tables().items()}
     passing: dict[str, str | bytes] = {**tables, **report_files(result)}
-    ledger = {name: _checksum(content) for name, content in passing.items()}
     files = passing | result.files() | {"result.json": json_text(result.to_dict())}
-    for name in files:
-        if (folder / name).resolve() in inputs:
-            raise InputError(
-                f"{folder / name} is an input, and the results would overwrite it. Name another "
-                "folder with --out."
-            )
-    earlier = _unedited(folder, [*folder.glob("*.csv"), *folder.glob(f"{FIGURES}/*")])
-    files[_LEDGER] = json_text(ledger)
-    write_files({folder / name: content for name, content in files.items()})
-    for name in earlier - files.keys():
-        if (folder / name).resolve() not in inputs:
-            with contextlib.suppress(OSError):
-                (folder / name).unlink()
+    earlier = {
+        name: checksum
+        for name, checksum in _read_ledger(folder).items()
+        if (folder / name).resolve() not in inputs
+    }
+    if foreign := [name for name in files if name not in earlier and (folder / name).is_file()]:
+        raise InputError(
+            f"The results would overwrite {listing(foreign)} in {folder}: an input, or a file that "
+            "wavesift did not write. Move it and repeat the command, or choose another --out."
+        )
+    ledger = earlier | dict.fromkeys(files, "") | {k: _checksum(v) for k, v in passing.items()}
+    write_files({folder / k: v for k, v in ({_LEDGER: json_text(ledger)} | files).items()})
+    for path in [*folder.glob("*.csv"), *folder.glob(f"{FIGURES}/*")]:
+        name = path.relative_to(folder).as_posix()
+        with contextlib.suppress(OSError):
+            if name in earlier.keys() - files and earlier[name] == _checksum(path.read_bytes()):
+                path.unlink()
 
 
 def _checksum(content: str | bytes) -> str:
     return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
 
-def _unedited(folder: Path, paths: list[Path]) -> set[str]:
-    """The names of those files that are still just as the last run wrote them."""
+def _read_ledger(folder: Path) -> dict[str, str]:
+    """The entries whose files still exist. A damaged ledger has none."""
     try:
         ledger = dict(json.loads((folder / _LEDGER).read_bytes()))
-        names = {path.relative_to(folder).as_posix() for path in paths} & ledger.keys()
-        return {name for name in names if _checksum((folder / name).read_bytes()) == ledger[name]}
+        return {name: ledger[name] for name in ledger if (folder / name).is_file()}
     except (OSError, ValueError, TypeError):
-        return set()
+        return {}

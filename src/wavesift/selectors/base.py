@@ -208,6 +208,8 @@ class Selector(SelectorMixin, BaseEstimator):
                 raise InputError(
                     f"{switch} must be true or false; found {getattr(self, switch)!r}."
                 )
+        if self.estimator is not None and not hasattr(self.estimator, "fit"):
+            raise InputError(f"estimator must be a model, such as SVR(); found {self.estimator!r}.")
         if self.needs_coefficients and not isinstance(self.final_model(), ComponentModel):
             raise InputError(
                 f"{type(self).__name__} ranks variables by PLS or PCR coefficients, which "

@@ -121,7 +121,7 @@ METHODS = {
 
 def find_method(name: str) -> str:
     """A method's name as the table spells it. Its class name, in any case, will do too."""
-    squeezed = name.strip().casefold().replace("-", "").replace("_", "")
+    squeezed = (name := str(name)).strip().casefold().replace("-", "").replace("_", "")
     for key, method in METHODS.items():
         if squeezed in (key.replace("-", ""), method.class_name.casefold()):
             return key

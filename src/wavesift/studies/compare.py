@@ -85,10 +85,12 @@ def compare(
         measure = "test_balanced_accuracy" if task.classes else "rmsep"
         winner = _rank(entries, "rmsecv" if len(task.test) else measure)[0]
         fit, position = entries[winner].fits[0], list(recipes).index(winner)
-        held, predicted = _held_out(
-            task, outer[0], [fits[position, 0, f] for f in range(len(outer[0]) + 1)]
-        )
-        model = build_model(task, recipes[winner], fit, task.y[held] - predicted)
+        folds = [fits[position, 0, f + 1] for f in range(len(outer[0]))]
+        if not folds:  # the model's intervals must not be set on the test rows
+            extra = [Job(0, *rows, seed_for(seed, f + 1)) for f, rows in enumerate(task.outer)]
+            folds = run_jobs(extra, task, [recipes[winner]], n_jobs, None, "Setting the intervals")
+        nested = pool(task, task.outer, folds)
+        model = build_model(task, recipes[winner], fit, nested.y - nested.predictions)
     tests = signed_rank_tests(
         {key: e.runs[measure].to_numpy(dtype=float) for key, e in entries.items()}
     )
@@ -230,6 +232,8 @@ def _put_in_words(result: ComparisonResult, setup: Setup, repeats: int) -> None:
             else "differed from every method tested"
         )
         result.summary.append(f"In Wilcoxon tests with Holm's correction, {best} {rest}.")
+    if len(result.tests) < len(entries) * (len(entries) - 1) // 2:
+        result.notes.append("Methods whose results never vary are not tested against each other.")
     result.warnings.append(
         "The SDs and tests come from one fixed split, so they measure seed noise only, not how "
         "the methods would rank on other samples."

@@ -8,6 +8,7 @@ import pandas as pd
 
 from wavesift.columns import name_key
 from wavesift.engine.axis import gap_starts
+from wavesift.engine.groups import group_codes
 from wavesift.errors import listing
 from wavesift.io.cells import is_number
 from wavesift.spectra.data import Spectra
@@ -81,12 +82,18 @@ class Inspection(Result):
         return {"columns": pd.DataFrame(self.columns), "suspects": suspects}
 
 
+def _reference_codes(spectra: Spectra, columns: list[dict[str, Any]]) -> np.ndarray | None:
+    """The first candidate target, which stands in for the one that a study will be given."""
+    targets = _targets(columns)
+    return group_codes(spectra.samples[targets[0]], len(spectra)) if targets else None
+
+
 def inspect_spectra(spectra: Spectra) -> Inspection:
     """Describe the samples, the axis, the candidate targets, replicates and suspect spectra."""
     axis, names = spectra.axis, spectra.names
     gaps = [(float(axis[j - 1]), float(axis[j])) for j in np.flatnonzero(gap_starts(axis))[1:]]
     columns = [_describe(spectra, name) for name in spectra.samples.columns]
-    groups, about_replicates = find_replicates(spectra)
+    groups, about_replicates = find_replicates(spectra, y=_reference_codes(spectra, columns))
     suspects = [
         {"sample": names[row], "place": spectra.place(row), "reason": reason}
         for row, reason in find_suspects(spectra.values).items()
@@ -97,7 +104,7 @@ def inspect_spectra(spectra: Spectra) -> Inspection:
         f"Candidate targets: {listing(targets, 20)}."
         if targets
         else "No column can be a target. Give reference values with --references FILE.",
-        about_replicates or "No rows are replicates: none share an id or a spectrum.",
+        about_replicates or "No replicates were found.",
     ]
     warnings = [w for name in spectra.samples.columns for w in _doubts(spectra, name)]
     warnings += ["Sample {sample} ({place}) is {reason}.".format(**s) for s in suspects[:10]]

@@ -49,8 +49,7 @@ class Recipe:
     def baseline(self, cap: int | None) -> "Recipe":
         """The same without selection. A range that was only refitted is set against everything."""
         kept = {key: getattr(self.selector, key) for key in ("cv", "scale", "estimator", "task")}
-        rule = "fixed" if self.selector.rule == "fixed" and cap else "min"
-        selector = METHODS["full"].selector(cap or FULL_CAP, rule=rule, **kept)
+        selector = METHODS["full"].selector(cap or FULL_CAP, **kept)
         columns = np.ones_like(self.columns) if self.name == "full" else self.columns
         return replace(self, name="full", selector=selector, columns=columns)
 

@@ -1,5 +1,6 @@
 """The main study: select variables, judge the selection on unseen rows, and leave a model."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -60,7 +61,7 @@ def select(
     recipe = make_recipe(method, settings or {}, task, chains, setup, seed)
     recipes = [recipe]
     if recipe.name != "full" or not task.allowed.all() or recipe.selector.max_variables:
-        recipes.append(recipe.baseline(setup.components or setup.max_components))
+        recipes.append(recipe.baseline(setup.max_components))
     front = recipe.is_linear and len(recipes) > 1
     jobs = []
     for k in range(len(recipes)):
@@ -131,6 +132,11 @@ def _put_in_words(result: SelectionResult, recipe: Recipe, setup: Setup, compare
             wording.verdict(nested, "The range" if result.method == "full" else "Selection")[1]
         )
     result.warnings += wording.cautions(task, nested)
+    if fit.n_components and fit.n_components < (setup.components or 0):
+        result.warnings.append(
+            f"The model has {wording.plural(fit.n_components, 'component')}, not the "
+            f"{setup.components} asked for: the samples and variables allow no more."
+        )
     if nested.stability < _UNSTABLE:
         result.warnings.append(
             f"The outer folds' selections overlap by only {nested.stability:.0%}, so other samples "
@@ -151,6 +157,12 @@ def _notes(result: SelectionResult, compared: bool) -> list[str]:
             )
     if model.chain.chain:
         notes.append(f"Preprocessing: {model.chain}.")
+    converts = re.search("absorbance|kubelka", str(model.chain))
+    if converts and (dark := int(np.sum(result.task.spectra.values <= 0))):
+        notes.append(
+            f"{dark:,} readings are 0 or less, and were converted as if no light got through. "
+            "Check that the spectra are not absorbance already."
+        )
     if (needed := int(model.chain.needs(model.mask).sum())) > model.mask.sum():
         notes.append(
             f"The preprocessing needs {needed:,} wavelengths to compute the {model.mask.sum():,} "

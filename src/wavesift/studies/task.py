@@ -99,6 +99,11 @@ class Task:
 
 def make_task(spectra: Spectra, target: str, options: Sampling, kind: str, seed: int) -> Task:
     """Check the data against the options. `kind` is regression, classification or auto."""
+    if not isinstance(spectra, Spectra):
+        raise InputError(
+            f"A study takes Spectra, not {type(spectra).__name__}. Use ws.read_spectra(FILE), or "
+            "ws.Spectra(values, axis, samples=table)."
+        )
     column = spectra.column(target)
     kept, y, classes = read_target(spectra, column, kind)
     notes, left_out = list(spectra.notes), len(spectra) - len(kept)
@@ -109,7 +114,7 @@ def make_task(spectra: Spectra, target: str, options: Sampling, kind: str, seed:
         spectra = spectra.take(kept)
     if options.group and spectra.column(options.group).name == column.name:
         raise InputError("--group names the target. Name the column that tells replicates apart.")
-    groups, note = find_replicates(spectra, options.group)
+    groups, note = find_replicates(spectra, options.group, y)
     groups = group_codes(groups, len(y))
     allowed = within(spectra, options.range) if options.range else np.ones(spectra.axis.size, bool)
     calibration, test, how = _split(spectra, y, groups, allowed, options, seed)

@@ -4,6 +4,7 @@ import numpy as np
 
 from wavesift import __version__
 from wavesift.errors import listing
+from wavesift.spectra.replicates import parted_samples
 from wavesift.studies.setup import Setup
 from wavesift.studies.task import Task
 from wavesift.validation.nested import NestedResult
@@ -94,6 +95,15 @@ def cautions(task: Task, nested: NestedResult) -> list[str]:
         found.append("The model is no better than the mean of the reference values. Do not use it.")
     elif nested.advantage(np.full(len(nested.y), nested.y.mean()))[0] <= 0:
         found.append("The model may be no better than the mean of the reference values.")
+    if not nested.classes and len(nested.y) >= _FEW_SAMPLES:
+        squares = (nested.predictions - nested.y) ** 2
+        if squares.max() > squares.sum() / 2:
+            row = int(nested.rows[np.argmax(squares)])
+            found.append(
+                f"Sample {task.spectra.names[row]} ({task.spectra.place(row)}) causes "
+                f"{squares.max() / squares.sum():.0%} of the squared error. Check its spectrum "
+                "and its reference value; `wavesift inspect` lists suspect spectra."
+            )
     return found + sample_cautions(task)
 
 
@@ -102,6 +112,16 @@ def sample_cautions(task: Task) -> list[str]:
     found, count = [], task.count_groups(task.calibration)
     if count < _FEW_SAMPLES:
         found.append(f"With only {count} calibration samples, every figure here is rough.")
+    if parted := parted_samples(task.spectra, task.groups, task.y):
+        found.append(
+            f"--group parts the rows of {plural(parted, 'sample')} that share an id and a "
+            "reference value. If those are replicates, the errors do not hold for new samples."
+        )
+    steps = np.diff(np.unique(task.y))
+    if not task.classes and 1 < len(steps) < 10 and np.all(steps == 1):
+        found.append(
+            f"If the values of '{task.target}' stand for classes, give --task classification."
+        )
     if not task.allowed.all():
         found.append(
             "If the range was picked after looking at these data, the errors are optimistic, the "

@@ -142,7 +142,7 @@ def nested_validate(
     y : array-like of shape (n,)
     groups : array-like of shape (n,), optional
         Labels of replicates. They reach the outer folds and every step whose `fit` takes
-        `groups`. Identical rows are always kept together.
+        `groups`, and the folds of a `GridSearchCV`. Identical rows are always kept together.
     cv : int, splitter or iterable, default=5
         The outer folds, as for `PLSScorer`.
     baseline : estimator, optional
@@ -213,6 +213,9 @@ def _fit(
         extras = {"groups": groups} if has_fit_parameter(step, "groups") else {}
         if axis is not None and len(axis) == X.shape[1] and has_fit_parameter(step, "axis"):
             extras["axis"] = axis
+        if hasattr(step, "refit"):  # GridSearchCV and its kin
+            key = inputs.class_codes(y)[1] if inputs.holds_classes(y) else y
+            step.cv = list(make_folds(step.cv or 5, key, groups))
         fitted.append(step.fit(X, y, **extras))
         if position < len(steps):
             X = step.transform(X)

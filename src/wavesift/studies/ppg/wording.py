@@ -111,7 +111,18 @@ def _about_losses(result: PPGResult) -> list[str]:
             "Most people have epochs of one class only, so the classifiers compare people, and "
             "anything else that differs between those people can pass for an effect."
         )
+    if _overlapping(result).mean() > 0.5:
+        found.append(
+            "Most epochs overlap the one before. Check that the onsets and durations are in "
+            "seconds, not minutes or milliseconds."
+        )
     return found
+
+
+def _overlapping(result: PPGResult) -> np.ndarray:
+    ordered = result.epochs[~result.epochs["status"].isin([UNLABELLED, SURPLUS])]
+    gaps = ordered.sort_values("onset").groupby("recording")["onset"].diff()
+    return np.asarray(gaps < 0.95 * result.model.length)
 
 
 def notes(result: PPGResult) -> list[str]:
@@ -121,9 +132,7 @@ def notes(result: PPGResult) -> list[str]:
     if len(lost):
         reasons = listing((f"{reason} ({count})" for reason, count in lost.items()), 20)
         found.append(f"Left out {lost.sum()} of {len(result.epochs)} epochs: {reasons}.")
-    ordered = result.epochs[~result.epochs["status"].isin([UNLABELLED, SURPLUS])]
-    gaps = ordered.sort_values("onset").groupby("recording")["onset"].diff()
-    if overlaps := int((gaps < 0.95 * result.model.length).sum()):
+    if overlaps := int(_overlapping(result).sum()):
         found.append(f"{overlaps} epochs overlap the one before. --length sets a shorter epoch.")
     if len(result.model.classifiers) > 1 and result.protocol == "nested":
         found.append(
