@@ -49,9 +49,9 @@ def fastest(call, budget: float = 0.5) -> tuple[float, object]:
     """The least CPU time of as many calls as fit the budget, and what the call returns."""
     times: list[float] = []
     while not times or (sum(times) < budget and len(times) < 200):
-        start = time.process_time()
+        start = time.thread_time()
         returned = call()
-        times.append(time.process_time() - start)
+        times.append(time.thread_time() - start)
     return min(times), returned
 
 

@@ -50,6 +50,12 @@ TABLES = {
         "isrf": (14.42, 8.12, 0.3046, 0.0131, 0.2176, 0.0426),
     },
 }
+#: The intervals that the paper read from its run maps, with their components, RMSEC and RMSEP.
+REFITS = {
+    "soy": ("2000:2024,2072:2104", 5, 0.6662, 0.8831),
+    "corn_m5": ("1896:1912,2106:2114", 11, 0.00025, 0.00038),
+    "wheat": ("1164:1308", 9, 0.2654, 0.1757),
+}
 
 
 def row(*cells: object) -> None:
@@ -91,6 +97,14 @@ def methods_table(
         ws.save_result(result, out / name)
 
 
+def refit(name: str, data: ws.Spectra) -> None:
+    ranges, count, rmsec, rmsep = REFITS[name]
+    options = {"split_column": "set", "range": ranges, "components": count}
+    ours = ws.select(data, SETS[name][0], "full", **options).to_dict()
+    print("\nThe paper's final intervals, with components, RMSEC and RMSEP:")
+    row(name, ranges, count, pair(ours["rmsec"], rmsec), pair(ours["rmsep"], rmsep))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     default = Path(os.environ.get("WAVESIFT_DATA", ".")) / "spectra"
@@ -103,7 +117,8 @@ def main() -> None:
         data = ws.read_spectra(arguments.folder / f"{name}.csv", unit="nm")
         options = {"split_column": "set", "max_components": SETS[name][1]}
         methods_table(name, data, options, arguments.repeats, arguments.out)
-        initial_sizes(name, data, options, min(arguments.repeats, 20))
+        initial_sizes(name, data, options, arguments.repeats)
+        refit(name, data)
 
 
 if __name__ == "__main__":
