@@ -14,6 +14,7 @@ import wavesift as ws
 from wavesift.selectors import frog, leardi
 from wavesift.selectors.genetics import next_generation
 from wavesift.selectors.population import weighted_masks
+from wavesift.selectors.ranking import best_prefix
 from wavesift.selectors.windows import points
 
 
@@ -213,3 +214,12 @@ def test_soy_rows_of_the_isrf_paper(shared, method, rmsecv, rmsep):
         model = ws.PLS(4).fit(X[:40, mask], y[:40])
         found.append((model.rmsecv_, np.sqrt(np.mean((model.predict(X[40:, mask]) - y[40:]) ** 2))))
     assert_allclose(np.mean(found, axis=0), (rmsecv, rmsep), rtol=0.03)
+
+
+def test_a_long_ranking_is_cut_at_its_best_size_without_trying_all():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 300))
+    scorer = ws.PLSScorer(X, X[:, :137].sum(axis=1))
+    mask, curve = best_prefix(scorer, np.arange(300))
+    assert mask.sum() == 137
+    assert len(curve["prefix_sizes"]) < 100

@@ -42,7 +42,7 @@ class ComponentScorer(Scorer):
         X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
         _check(X, y, max_components, rule)
         super().__init__(X.shape[1])
-        table = y.reshape(len(y), -1)
+        self.n_rows, table = len(y), y.reshape(len(y), -1)
         self.folds = make_folds(cv, y if y.ndim == 1 else _sort_key(table), groups)
         self.scale, self.rule = bool(scale), rule
         fewest = int(self.folds.train.sum(axis=1).min())

@@ -18,6 +18,8 @@ class Scorer(ABC):
     ----------
     n_features : int
         The number of columns.
+    n_rows : int
+        The number of rows, where the cost of a subset is known to depend on it.
     n_evaluations : int
         Subsets scored so far, cache hits apart.
     unit : float
@@ -25,6 +27,7 @@ class Scorer(ABC):
     """
 
     unit = 1.0
+    n_rows = 0
 
     def __init__(self, n_features: int) -> None:
         self.n_features = n_features

@@ -1,14 +1,15 @@
 """Rankings of variables, and the subsets that follow from them."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from wavesift.engine.scorer import Scorer
 
 _BATCH_BYTES = 2**22
-#: Up to this many prefixes are all scored. Beyond it, sizes step by a share of themselves.
-_EVERY_PREFIX = 1000
+#: Up to this many prefixes are all scored. With many rows, each costs far more.
+_EVERY_PREFIX, _EVERY_PREFIX_IF_TALL, _TALL = 1000, 100, 500
 
 
 def rank(scores: np.ndarray) -> np.ndarray:
@@ -48,17 +49,28 @@ def best_prefix(
     `entry` is each column's turn; columns that share one enter together. `steps` are the turns
     after which to score, by default all. Returns the best mask, and the curve as `prefix_sizes`
     and `prefix_losses`.
+
+    Too many prefixes are scored at geometric steps, and then ever closer around the best.
     """
-    turns = np.unique(entry) if steps is None else steps
-    if len(turns) > _EVERY_PREFIX:
-        spaced = np.geomspace(1, len(turns), _EVERY_PREFIX)
-        turns = turns[np.unique(spaced.round().astype(int)) - 1]
-    entry, turns = entry.astype(np.int32), turns.astype(np.int32)
-    losses = in_batches(
-        scorer.score, lambda part: entry <= turns[part, None], len(turns), len(entry)
-    )
-    sizes = np.searchsorted(np.sort(entry), turns, side="right")
-    return entry <= turns[np.argmin(losses)], {"prefix_sizes": sizes, "prefix_losses": losses}
+    turns = (np.unique(entry) if steps is None else steps).astype(np.int32)
+    entry, losses = entry.astype(np.int32), np.full(len(turns), np.nan)
+    most = _EVERY_PREFIX_IF_TALL if scorer.n_rows > _TALL else _EVERY_PREFIX
+    wanted = np.arange(len(turns))
+    if len(turns) > most:
+        wanted = np.unique(np.geomspace(1, len(turns), most).round().astype(int)) - 1
+    while wanted.size:
+        masks = partial(_prefixes, entry, turns[wanted])
+        losses[wanted] = in_batches(scorer.score, masks, len(wanted), len(entry))
+        known, best = np.flatnonzero(~np.isnan(losses)), np.nanargmin(losses)
+        place = int(np.searchsorted(known, best))
+        around = known[max(place - 1, 0) : place + 2]
+        wanted = np.setdiff1d(np.linspace(around[0], around[-1], 9).round().astype(int), known)
+    sizes = np.searchsorted(np.sort(entry), turns[known], side="right")
+    return entry <= turns[best], {"prefix_sizes": sizes, "prefix_losses": losses[known]}
+
+
+def _prefixes(entry: np.ndarray, turns: np.ndarray, part: slice) -> np.ndarray:
+    return entry <= turns[part, None]
 
 
 def turns_of(scores: np.ndarray) -> np.ndarray:
