@@ -145,6 +145,15 @@ def test_one_fold_alone_fits_as_scikit_learn_does(n, scale):
         assert_allclose(found, expected, atol=1e-7 * abs(expected).max())
 
 
+def test_a_subset_larger_than_the_cache_agrees_with_scikit_learn():
+    X, y = smooth(1500, 150)
+    scorer, columns = ws.PLSScorer(X, y, 4, 3, form="direct"), np.arange(150)
+    errors = held_out_errors(PLSRegression(4, scale=False), X, y, scorer.folds)
+    assert_allclose(scorer.rmse_curve(columns)[-1], np.sqrt(np.mean(errors**2)), rtol=1e-8)
+    found = ws.PLSScorer(X, y).regression(columns, 4)[0]
+    assert_allclose(found, PLSRegression(4, scale=False).fit(X, y).coef_, atol=1e-9)
+
+
 def test_pcr_agrees_with_scikit_learn():
     X, y = smooth(30, 40)
     scorer = PCRScorer(X, y, 6)

@@ -26,6 +26,8 @@ from wavesift.engine.kernels.lanes import (
 from wavesift.engine.kernels.state import IN_KERNEL, KERNEL, PANEL, SINGLE, TALLIES, Engine
 
 EPSILON = 2.0**-53
+#: Numbers of a subset that serve both products of the direct form while they are in the cache.
+_CACHED = 2**16
 #: The length of a vector, the places of the training and test weights, and whether it is single.
 Layout = tuple[int, int, int, bool]
 
@@ -111,25 +113,29 @@ def _direct_score(
     e: Engine, columns: np.ndarray, fold: int, layout: Layout, weights: int, score: int
 ) -> Lanes:
     """Compute S(S'r). Returns the squared length that rounding alone could give it."""
-    m, q, (n, _, _, single) = e.memory, len(columns), layout
-    if single:
-        overlaps(m, e.residual, e.subset, weights, q, n)
-    else:
-        multiply(m, (e.subset, n, 1), (padded(q), n), (e.residual, 1), (weights, 1), False)
+    m, (n, _, _, single) = e.memory, layout
     length = noise = splat(0.0)
-    for j in range(q):
-        place, scale = e.scales + fold // 8 * e.n_features + columns[j], splat(1.0)
-        if e.scaled:
-            scale = spread(m, place, fold % 8) if single else load(m, place)
-        weight = pooled(load(m, weights + j), single)
-        store(m, weights + j, weight * scale)
-        length = fma(weight * scale, weight, length)
-        noise = fma(spread(m, e.noise, columns[j]), scale, noise)
-    if single:
-        fill(m, score, n, splat(0.0))
-        combine(m, score, e.subset, weights, q, n)
-    else:
-        multiply(m, (e.subset, 1, n), (n, q), (weights, 1), (score, 1), False)
+    fill(m, score, n, splat(0.0))
+    step = padded(max(32, _CACHED // e.rows))
+    for part in range((len(columns) + step - 1) // step):
+        first, q = part * step, min(step, len(columns) - part * step)
+        subset, own = e.subset + first * (n if single else n // 8), weights + first
+        if single:
+            overlaps(m, e.residual, subset, own, q, n)
+        else:
+            multiply(m, (subset, n, 1), (padded(q), n), (e.residual, 1), (own, 1), False)
+        for j in range(first, first + q):
+            place, scale = e.scales + fold // 8 * e.n_features + columns[j], splat(1.0)
+            if e.scaled:
+                scale = spread(m, place, fold % 8) if single else load(m, place)
+            weight = pooled(load(m, weights + j), single)
+            store(m, weights + j, weight * scale)
+            length = fma(weight * scale, weight, length)
+            noise = fma(spread(m, e.noise, columns[j]), scale, noise)
+        if single:
+            combine(m, score, subset, own, q, n)
+        else:
+            multiply(m, (subset, 1, n), (n, q), (own, 1), (score, 1), True)
     return length * noise
 
 
