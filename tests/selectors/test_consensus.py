@@ -67,6 +67,23 @@ def test_planted_bands_are_kept_and_stable():
     assert_allclose(selector.stability_, expected)
 
 
+def test_few_unrelated_variables_come_along():
+    sizes = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(70, 120))
+        kept = ws.Consensus().fit(X, X[:, 40:48].sum(axis=1) + 0.3 * rng.normal(size=70)).support_
+        assert kept[40:48].all()
+        sizes.append(kept.sum())
+    assert np.median(sizes) <= 16
+
+
+def test_the_final_selection_keeps_the_promise_of_the_folds(shared):
+    data = ws.read_spectra(shared / "spectra/soy.csv")
+    result = ws.select(data, "moisture", split_column="set")
+    assert result.fit.rmsecv < result.full_fit.rmsecv
+
+
 def test_a_few_lines_among_many_beat_the_full_spectrum():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(70, 150))

@@ -19,6 +19,7 @@ from wavesift.selectors.consensus_committee import (
     Verdict,
     convene,
     expected_seconds,
+    rungs,
 )
 from wavesift.selectors.problem import Problem
 from wavesift.selectors.ranking import turns_of
@@ -39,10 +40,10 @@ class Consensus(RegressorMixin, Selector):
     """Stable intervals, and a final model on them, from a committee of models.
 
     Three ridge regressions learn where the relevant lines, narrow bands and broad bands lie.
-    With plain ridge and full-spectrum PLS they form a committee, weighted by cross-validated
-    error. The selection is the fewest variables on which one PLS model can reproduce the
-    committee's predictions of held-out rows. That model is the final one, so this selector can
-    also `predict`. Nothing in it is random.
+    With plain ridge, and PLS on the full spectrum and on a shortlist, they form a committee,
+    weighted by cross-validated error. The selection is the fewest variables on which one PLS
+    model can reproduce the committee's predictions of held-out rows. That model is the final
+    one, so this selector can also `predict`. Nothing in it is random.
 
     Parameters
     ----------
@@ -77,7 +78,7 @@ class Consensus(RegressorMixin, Selector):
     max_components: int | None = None  # type: ignore[assignment]
 
     def workload(self, p: int) -> tuple[float, float]:
-        return self._n_folds() * _ladder(p).sum() / p, p
+        return self._n_folds() * 2 * rungs(p).sum() / p, p
 
     def other_seconds(self, n: int, p: int) -> float:
         return expected_seconds(n, p, self._n_folds(), self.n_iterations)
@@ -104,14 +105,23 @@ class Consensus(RegressorMixin, Selector):
     def _search(self, problem: Problem) -> Found:
         scorer = _base_scorer(problem)
         committee = convene(problem, scorer, self.n_iterations)
-        sizes = _ladder(problem.p)
+        sizes = rungs(problem.p)
         ladders = [turns_of(v.relevance) < sizes[:, None] for v in committee.verdicts]
-        errors = _expected_errors(problem, scorer, committee, problem.everything, ladders)
-        errors = errors[:, -1] if _is_fixed(problem) else errors.min(axis=1)
-        rung = _best_rung(errors, sizes / problem.p, committee.errors[-1])
+
+        def judge(masks: list[np.ndarray]) -> np.ndarray:
+            sums = _expected_errors(problem, scorer, committee, problem.everything, masks)
+            return np.asarray(sums[:, -1] if _is_fixed(problem) else sums.min(axis=1))
+
+        errors, full_spectrum = judge(ladders), committee.errors[MEMBERS.index("full spectrum")]
+        rung = _best_rung(errors, sizes / problem.p, full_spectrum)
         selections = np.array([ladder[rung] for ladder in ladders])
+        # The final ranking differs from the folds', and may need more to keep their promise.
+        for mask in ladders[-1][rung:]:
+            if judge([mask[None]] * len(ladders))[0] <= _MOST_LOSS**2 * errors[rung]:
+                selections[-1] = mask
+                break
         details = {
-            "members": np.array(MEMBERS),
+            "members": np.array(MEMBERS[: len(committee.votes)]),
             "votes": committee.votes,
             "member_rmsecv": scorer.unit * np.sqrt(committee.errors / scorer.n_held),
             "relevance": committee.verdicts[-1].relevance,
@@ -145,12 +155,6 @@ def _base_scorer(problem: Problem) -> ComponentScorer:
 
 def _is_fixed(problem: Problem) -> bool:
     return bool(problem.model.n_components) or problem.model.rule == "fixed"
-
-
-def _ladder(p: int) -> np.ndarray:
-    """Sizes from 1 to p, three to a doubling."""
-    steps = np.arange(3 * np.log2(p) + 1)
-    return np.unique(np.maximum(p / 2 ** (steps / 3), 1).astype(int))
 
 
 def _best_rung(errors: np.ndarray, shares: np.ndarray, full_spectrum: float) -> int:

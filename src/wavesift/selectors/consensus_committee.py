@@ -1,4 +1,4 @@
-"""The committee behind `Consensus`: five models, weighted by their held-out errors."""
+"""The committee behind `Consensus`: six models, weighted by their held-out errors."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,11 +11,18 @@ from wavesift.engine.folds import Folds
 from wavesift.engine.parallel import run_tasks
 from wavesift.selectors.consensus_relevance import PLAIN_FITS, Evidence, Ridge, bumps, ridge_seconds
 from wavesift.selectors.problem import Problem
+from wavesift.selectors.ranking import turns_of
 
 #: The SDs of the bumps of each member that learns relevance, as shares of the axis.
 _WIDTHS = {"lines": (0.0,), "narrow bands": (0.004, 0.012, 0.04), "broad bands": (0.03,)}
-MEMBERS = (*_WIDTHS, "ridge", "full spectrum")
+MEMBERS = (*_WIDTHS, "ridge", "full spectrum", "shortlist")
 _SMOOTHING = (0.008,)
+#: The shortlist may double only if that lowers its squared error by about 2%.
+_SIZE_EXPONENT = 0.03
+#: The ridge members of one training set, and what each column was divided by.
+_Ridges = tuple[list[Ridge], np.ndarray]
+#: The coefficients and the masks of one PLS member, in each fold and then on all rows.
+_Subsets = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -57,31 +64,74 @@ class Committee:
 
 def convene(problem: Problem, scorer: ComponentScorer, n_iterations: int) -> Committee:
     """Fit every member in each of the scorer's folds and on all rows, and weigh them."""
-    X, responses, folds = scorer.data, scorer.responses, scorer.folds
-    trains = [*folds.train, np.ones(len(X), dtype=bool)]
-    shares = _row_shares(problem)
+    trains = [*scorer.folds.train, np.ones(len(scorer.data), dtype=bool)]
     bases = [bumps(problem.starts, widths) for widths in _WIDTHS.values()]
-    shared = (X, responses, shares, scorer.scale, bases, n_iterations)
+    data = (scorer.data, scorer.responses, _row_shares(problem), scorer.scale)
+    shared = (*data, bases, n_iterations)
     runs = run_tasks(_fit_ridges, trains, *shared, n_jobs=problem.n_jobs, label="Consensus")
-    count = scorer.components(problem.everything)
-    baselines = [*scorer.coefficients(problem.everything, count, None)]
-    baselines.append(scorer.coefficients(problem.everything, count))
+    everything = np.ones((len(runs), problem.p), dtype=bool)
+    models = [_fit_subsets(scorer, everything, scorer.components(problem.everything))]
+    first = _weigh(problem, scorer, runs, models)
+    if problem.n_classes:  # the RMSE of 0/1 responses is too loose a guide to a shortlist
+        return first
+    second = _weigh(problem, scorer, runs, [*models, _shortlist(scorer, first)])
+    # The shortlist is the best of many, so it must win by a standard error to have a say.
+    margin = 1 + np.sqrt(2 / _row_shares(problem).sum())
+    return second if margin * second.errors[-1] < first.errors.min() else first
+
+
+def rungs(p: int) -> np.ndarray:
+    """Sizes from 1 to p, three to a doubling."""
+    steps = np.arange(3 * np.log2(p) + 1)
+    return np.unique(np.maximum(p / 2 ** (steps / 3), 1).astype(int))
+
+
+def _shortlist(scorer: ComponentScorer, committee: Committee) -> _Subsets:
+    """Plain PLS on the top of each fold's own ranking, at the size that predicts best."""
+    sizes = rungs(scorer.n_features)
+    ladders = np.array([turns_of(v.relevance) < sizes[:, None] for v in committee.verdicts])
+    errors: Any = sum(
+        scorer.sums_of_squares(masks)[:, 1, :, fold]
+        for fold, masks in enumerate(ladders[:-1], start=1)
+    )
+    errors = errors[:, -1:] if scorer.rule == "fixed" else errors
+    rung = int(np.argmin(errors.min(axis=1) * sizes**_SIZE_EXPONENT))
+    count = scorer.max_components if scorer.rule == "fixed" else int(errors[rung].argmin()) + 1
+    return _fit_subsets(scorer, ladders[:, rung], count)
+
+
+def _fit_subsets(scorer: ComponentScorer, masks: np.ndarray, count: int) -> _Subsets:
+    coefficients = np.zeros((len(masks), scorer.responses.shape[1], scorer.n_features))
+    for b, mask, fold in zip(coefficients, masks, [*range(len(masks) - 1), -1], strict=True):
+        b[:, mask] = scorer.coefficients(mask, count, fold)
+    return coefficients, masks
+
+
+def _weigh(
+    problem: Problem, scorer: ComponentScorer, runs: list[_Ridges], models: list[_Subsets]
+) -> Committee:
+    """The committee of the ridge members and some PLS models, in the order of `MEMBERS`."""
+    X, responses, folds = scorer.data, scorer.responses, scorer.folds
     coefficients = np.array(
         [
-            [*(fit.coefficients for fit in fits), baseline * spread] / spread
-            for (fits, spread), baseline in zip(runs, baselines, strict=True)
+            [*(fit.coefficients / spread for fit in fits), *(b[run] for b, _ in models)]
+            for run, (fits, spread) in enumerate(runs)
         ]
     )
     residuals = responses.T - np.tensordot(coefficients, X, (3, 1))  # run, member, response, row
-    for run, train in zip(residuals, trains, strict=True):
+    for run, train in zip(residuals, [*folds.train, slice(None)], strict=True):
         run -= run[..., train].mean(axis=-1, keepdims=True)
     held = _held_out(residuals, folds)
     errors = np.sum(held**2, axis=(1, 2))
-    votes = _votes(errors, float(np.sum(folds.test.any(axis=0) * shares)), problem.n_classes)
+    n_samples = float(np.sum(folds.test.any(axis=0) * _row_shares(problem)))
+    votes = _votes(errors, n_samples, problem.n_classes)
     smoother = bumps(problem.starts, _SMOOTHING)
     verdicts = [
-        Verdict(responses - np.tensordot(votes, left, 1).T, *_pool(*run, b, votes, smoother))
-        for run, b, left in zip(runs, coefficients, residuals, strict=True)
+        Verdict(
+            responses - np.tensordot(votes, residuals[run], 1).T,
+            *_pool(*runs[run], [masks[run] for _, masks in models], b, votes, smoother),
+        )
+        for run, b in enumerate(coefficients)
     ]
     verdicts[-1] = _steadied(verdicts)
     return Committee(verdicts, votes, errors, float(np.sum(np.tensordot(votes, held, 1) ** 2)))
@@ -118,8 +168,7 @@ def _fit_ridges(
     scale: bool,
     bases: list[sparse.csr_array],
     n_iterations: int,
-) -> tuple[list[Ridge], np.ndarray]:
-    """The ridge members on some rows, and what each column was divided by."""
+) -> _Ridges:
     X, responses, shares = X[train], responses[train], shares[train]
     for table in (X, responses):
         table -= np.average(table, axis=0, weights=shares)
@@ -156,12 +205,13 @@ def _votes(errors: np.ndarray, n_samples: float, n_classes: int) -> np.ndarray:
 def _pool(
     fits: list[Ridge],
     spread: np.ndarray,
+    masks: list[np.ndarray],
     coefficients: np.ndarray,
     votes: np.ndarray,
     smoother: Any,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The committee's weights and relevance. The full spectrum's prior is flat."""
-    variances = votes[:-1] @ [_shares(fit.variances) for fit in fits] + votes[-1] / len(spread)
+    """The committee's weights and relevance. A PLS member's prior is flat on its mask."""
+    variances = votes @ [_shares(prior) for prior in (*(fit.variances for fit in fits), *masks)]
     learners = len(_WIDTHS)
     freedom = votes[:learners] @ [fit.freedom for fit in fits[:learners]]
     squares = np.sum((np.tensordot(votes, coefficients, 1) * spread) ** 2, axis=0)
