@@ -19,7 +19,8 @@ class IVISSA(VISSA):
     """Interval VISSA (Deng et al., 2015), built from its description in a review.
 
     VISSA's global step alternates with a local one: variables whose weight has reached 1 take
-    in their neighbours while the RMSECV falls. It ends when the weights settle.
+    in their neighbours while the RMSECV falls. The neighbours stay for good only if these
+    intervals beat the population's elite. It ends when the weights settle.
 
     Parameters
     ----------
@@ -45,7 +46,8 @@ class IVISSA(VISSA):
             fixed = grown = weights == 1
             for span in runs(fixed, problem.starts):
                 grown = widen(scorer, grown, span, problem.starts)
-            weights[grown] = 1
+            if scorer.loss(grown) < level:
+                weights[grown] = 1
             history.append(weights)
             champion = min(grown, champion, best, key=scorer.loss)
             lowest, stalled = min(lowest, level), 0 if level < lowest else stalled + 1
