@@ -48,14 +48,14 @@ class Timing:
 def fastest(call, budget: float = 0.5) -> tuple[float, object]:
     """The least CPU time of as many calls as fit the budget, and what the call returns."""
     times: list[float] = []
-    while not times or (sum(times) < budget and len(times) < 200):
+    while not times or (sum(times) < budget):
         start = time.thread_time()
         returned = call()
         times.append(time.thread_time() - start)
     return min(times), returned
 
 
-def isolated(call, limit: float, budget: float = 0.5) -> Timing:
+def isolated(call, limit: float, budget: float = 1.0) -> Timing:
     """Time a call on one thread in a fork, which is stopped after `limit` CPU seconds."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)

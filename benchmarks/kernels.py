@@ -25,7 +25,7 @@ def random_masks(count: int, p: int, size: int) -> np.ndarray:
 
 def seconds_per_subset(scorer: ws.PLSScorer, masks: np.ndarray) -> float:
     """Sums of squares are never cached."""
-    return fastest(lambda: scorer.sums_of_squares(masks))[0] / len(masks)
+    return fastest(lambda: scorer.sums_of_squares(masks), 1.0)[0] / len(masks)
 
 
 def one_cross_validation(size: int) -> tuple[float, float]:

@@ -185,6 +185,8 @@ def _from_listing(items: list[Any], n_rows: int) -> Folds:
 
 
 def _parts_a_group(folds: Folds, codes: np.ndarray) -> bool:
+    if codes.max() + 1 == len(codes):
+        return bool((folds.train & folds.test).any())
     trained = np.zeros((len(folds), codes.max() + 1), dtype=bool)
     fold, row = np.nonzero(folds.train)
     trained[fold, codes[row]] = True

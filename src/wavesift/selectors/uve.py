@@ -14,7 +14,8 @@ from wavesift.selectors.ranking import best_prefix, turns_of
 
 _MAX_JACKKNIFE = 200
 _NOISE_LEVEL = 1e-10
-_FOLDS_AT_ONCE = 127
+#: Folds that one scorer holds: this many cells' worth, but no fewer than 127.
+_CELLS_AT_ONCE = 2**19
 
 
 @settings
@@ -107,8 +108,9 @@ def reliability(
     """|mean / SD| of each coefficient over the folds' training sets; the highest among classes."""
     sums, squares = 0.0, 0.0
     first: Any = None
-    for start in range(0, len(folds), _FOLDS_AT_ONCE):
-        part = Folds.holding_out(folds.test[start : start + _FOLDS_AT_ONCE])
+    step = max(127, _CELLS_AT_ONCE // max(problem.X.shape))
+    for start in range(0, len(folds), step):
+        part = Folds.holding_out(folds.test[start : start + step])
         scorer = problem.new_scorer(part, components, scale=scale)
         b = scorer.coefficients(np.arange(scorer.n_features), components, None)
         problem.scorers.remove(scorer)

@@ -52,15 +52,17 @@ def overlaps(m: np.ndarray, a: int, others: int, out: int, count: int, length: i
             b0 + 2 * length * (k + 2 < count),
             b0 + 3 * length * (k + 3 < count),
         )
-        s0 = s1 = s2 = s3 = splat(0.0)
-        for i in range(length):
+        s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = splat(0.0)
+        for i in range(length):  # s and t take turns
             value = load(m, a + i)
-            s0, s1 = fma(value, load(m, b0 + i), s0), fma(value, load(m, b1 + i), s1)
-            s2, s3 = fma(value, load(m, b2 + i), s2), fma(value, load(m, b3 + i), s3)
-        store(m, out + k, s0)  # up to three entries past the count are overwritten
-        store(m, out + k + 1, s1)
-        store(m, out + k + 2, s2)
-        store(m, out + k + 3, s3)
+            s0, t0 = t0, fma(value, load(m, b0 + i), s0)
+            s1, t1 = t1, fma(value, load(m, b1 + i), s1)
+            s2, t2 = t2, fma(value, load(m, b2 + i), s2)
+            s3, t3 = t3, fma(value, load(m, b3 + i), s3)
+        store(m, out + k, s0 + t0)  # up to three entries past the count are overwritten
+        store(m, out + k + 1, s1 + t1)
+        store(m, out + k + 2, s2 + t2)
+        store(m, out + k + 3, s3 + t3)
 
 
 @routine

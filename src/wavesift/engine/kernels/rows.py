@@ -12,7 +12,7 @@ of the direct form, on vectors an eighth as long, and each sum is pooled over th
 import numpy as np
 
 from wavesift.engine.jit import routine
-from wavesift.engine.kernels.algebra import combine, fill, multiply, overlaps
+from wavesift.engine.kernels.algebra import combine, dot, fill, multiply, overlaps
 from wavesift.engine.kernels.lanes import (
     Lanes,
     fma,
@@ -115,7 +115,7 @@ def _direct_score(
     """Compute S(S'r). Returns the squared length that rounding alone could give it."""
     m, (n, _, _, single) = e.memory, layout
     length = noise = splat(0.0)
-    fill(m, score, n, splat(0.0))
+    fill(m, score, n * single, splat(0.0))
     step = padded(max(32, _CACHED // e.rows))
     for part in range((len(columns) + step - 1) // step):
         first, q = part * step, min(step, len(columns) - part * step)
@@ -135,7 +135,7 @@ def _direct_score(
         if single:
             combine(m, score, subset, own, q, n)
         else:
-            multiply(m, (subset, 1, n), (n, q), (own, 1), (score, 1), True)
+            multiply(m, (subset, 1, n), (n, q), (own, 1), (score, 1), part > 0)
     return length * noise
 
 
@@ -144,11 +144,8 @@ def _orthogonalise(e: Engine, a: int, layout: Layout) -> None:
     """Clear score `a` of the one before, where nearly all overlap lies, and then of all."""
     m, (n, train, _, single) = e.memory, layout
     score, steps = e.scores + a * n, e.triangle + a * (e.cap + 1)
-    even = odd = splat(0.0)
-    for k in range(n // 2):  # `masked` still holds the training part of the score before
-        even = fma(load(m, e.masked + 2 * k), load(m, score + 2 * k), even)
-        odd = fma(load(m, e.masked + 2 * k + 1), load(m, score + 2 * k + 1), odd)
-    previous = pooled(splat(0.0) - even - odd, single) * load(m, e.inverses + a - 1)
+    overlap = dot(m, e.masked, score, n)  # `masked` still holds the training part of the last
+    previous = pooled(splat(0.0) - overlap, single) * load(m, e.inverses + a - 1)
     for i in range(n):
         value = fma(previous, load(m, score - n + i), load(m, score + i))
         store(m, score + i, value)
@@ -169,24 +166,25 @@ def _deflate(e: Engine, a: int, block: int, layout: Layout, floor: Lanes) -> Lan
     """
     m, (n, train, test, single) = e.memory, layout
     score = e.scores + a * n
-    length = shared = splat(0.0)
-    for i in range(n):
+    length = shared = length_2 = shared_2 = splat(0.0)
+    for i in range(n):  # two sums take turns, so that neither waits for its last addition
         value = load(m, score + i) * load(m, train + i)
         store(m, e.masked + i, value)
-        length, shared = fma(value, value, length), fma(value, load(m, e.error + i), shared)
-    inverse = inverse_above(pooled(length, single), floor)
-    loading = pooled(shared, single) * inverse
+        length, length_2 = length_2, fma(value, value, length)
+        shared, shared_2 = shared_2, fma(value, load(m, e.error + i), shared)
+    inverse = inverse_above(pooled(length + length_2, single), floor)
+    loading = pooled(shared + shared_2, single) * inverse
     store(m, e.inverses + a, inverse)
     store(m, e.loadings + a, loading)
-    press = fitted = quartic = splat(0.0)
+    press = fitted = quartic = fitted_2 = quartic_2 = splat(0.0)
     for i in range(n):
-        error = load(m, e.error + i) - loading * load(m, score + i)
+        error = fma(splat(0.0) - loading, load(m, score + i), load(m, e.error + i))
         residual, held = error * load(m, train + i), error * error * load(m, test + i)
         store(m, e.error + i, error)
         store(m, e.residual + i, residual)
-        press, quartic = press + held, fma(held, held, quartic)
-        fitted = fma(residual, residual, fitted)
-    place = block * (e.cap + 1) + a
+        press, quartic, quartic_2 = press + held, quartic_2, fma(held, held, quartic)
+        fitted, fitted_2 = fitted_2, fma(residual, residual, fitted)
+    place, fitted, quartic = block * (e.cap + 1) + a, fitted + fitted_2, quartic + quartic_2
     add_to(m, e.press + place, pooled(press, single))
     add_to(m, e.fitted + place, pooled(fitted, single))
     add_to(m, e.quartic + place, pooled(quartic, single))
