@@ -127,14 +127,12 @@ class PLSScorer(ComponentScorer):
     def coefficients(
         self, columns: np.ndarray, components: int, fold: int | None = -1
     ) -> np.ndarray:
-        mask, blocks = self._mask(columns), self._engine.n_blocks if fold is None else 1
-        lanes = (0, LANES * blocks) if fold is None else (fold + 1, fold + 2)
-        shape = (blocks, self.responses.shape[1], int(np.count_nonzero(mask)), LANES)
-        request = (kernels.COEFFICIENTS, int(components), *lanes)
+        mask = self._mask(columns)
+        start, stop = (1, len(self.folds) + 1) if fold is None else (fold + 1, fold + 2)
+        shape = (stop - start, self.responses.shape[1], int(np.count_nonzero(mask)))
+        request = (kernels.COEFFICIENTS, int(components), start, stop)
         out = self._run(mask, request, math.prod(shape)).reshape(shape)
-        if fold is not None:
-            return out[0, :, :, lanes[0] % LANES]
-        return out.transpose(0, 3, 1, 2).reshape(-1, *shape[1:3])[1 : len(self.folds) + 1]
+        return out if fold is None else out[0]
 
     def handle(self, n_subsets: int, size: float) -> Engine:
         """The kernels' state, ready to score `n_subsets` more subsets of about `size` columns."""

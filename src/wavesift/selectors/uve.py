@@ -14,8 +14,7 @@ from wavesift.selectors.ranking import best_prefix, turns_of
 
 _MAX_JACKKNIFE = 200
 _NOISE_LEVEL = 1e-10
-#: Folds that one scorer holds: this many cells' worth, but no fewer than 127.
-_CELLS_AT_ONCE = 2**19
+_FOLDS_AT_ONCE = 127
 
 
 @settings
@@ -108,12 +107,16 @@ def reliability(
     """|mean / SD| of each coefficient over the folds' training sets; the highest among classes."""
     sums, squares = 0.0, 0.0
     first: Any = None
-    step = max(127, _CELLS_AT_ONCE // max(problem.X.shape))
+    scorer: Any = None
+    step = -(-len(folds) // -(-len(folds) // _FOLDS_AT_ONCE))  # equal parts can share a scorer
     for start in range(0, len(folds), step):
         part = Folds.holding_out(folds.test[start : start + step])
-        scorer = problem.new_scorer(part, components, scale=scale)
+        if scorer is not None and len(scorer.folds) == len(part):
+            scorer.set_folds(part)
+        else:
+            scorer = problem.new_scorer(part, components, scale=scale)
+            problem.scorers.remove(scorer)
         b = scorer.coefficients(np.arange(scorer.n_features), components, None)
-        problem.scorers.remove(scorer)
         first = b[0].copy() if first is None else first
         b -= first
         sums, squares = sums + b.sum(axis=0), squares + np.einsum("fij,fij->ij", b, b)

@@ -75,10 +75,14 @@ def importance(e: Engine, columns: np.ndarray, out: np.ndarray) -> None:
 
 
 @routine
-def _emit(m: np.ndarray, start: int, length: int, out: np.ndarray, place: int) -> int:
-    for i in range(length):
-        store(out, place + i, load(m, start + i))
-    return place + length
+def _emit_lane(e: Engine, lane: int, q: int, out: np.ndarray, place: int) -> int:
+    """Write one lane's coefficients to `out`, and return the place after them."""
+    for response in range(e.n_responses):
+        first = 8 * (e.coefficients + response * padded(q)) + lane % 8
+        for j in range(q):
+            out[np.uint64(place + j)] = e.memory[np.uint64(first + 8 * j)]
+        place += q
+    return place
 
 
 @lean_kernel
@@ -94,7 +98,7 @@ def run_batch(
     `request` is (what, components, first lane, last lane). Each row of `out` receives
     LOSSES: the loss and the component count;
     SUMS: training and held-out sums of squares, as (2, blocks, components, lanes);
-    COEFFICIENTS: (blocks, responses, columns, lanes).
+    COEFFICIENTS: (lanes, responses, columns).
     """
     m, (what, limit, start, stop) = e.memory, request
     first, last = start // 8, (stop + 7) // 8
@@ -116,13 +120,14 @@ def run_batch(
             for sums in (e.fitted, e.press):
                 for block in range(first, last):
                     for a in range(1, limit + 1):
-                        place = _emit(m, sums + block * (e.cap + 1) + min(a, count), 1, row, place)
+                        store(row, place, load(m, sums + block * (e.cap + 1) + min(a, count)))
+                        place += 1
         else:
             for block in range(first, last):
                 lanes = (max(start, 8 * block), min(stop, 8 * block + 8))
                 fit(e, subset, limit, lanes, True, q // (last - block))
-                for response in range(e.n_responses):
-                    place = _emit(m, e.coefficients + response * padded(q), q, row, place)
+                for lane in range(lanes[0], lanes[1]):
+                    place = _emit_lane(e, lane, q, row, place)
 
 
 @lean_kernel

@@ -254,5 +254,8 @@ def _coefficients(e: Engine, columns: np.ndarray, response: int, limit: int, dua
     fill(m, target, length, splat(0.0))
     combine(m, target, e.directions, e.loadings + 1, limit, length)
     if dual:
-        pack_subset(e, columns, False)
-        multiply(m, (e.subset, n, 1), (width, n), (target, 1), (out, 1), False)
+        whole = len(columns) == e.n_features  # the data itself then lies as a packed subset would
+        if not whole:
+            pack_subset(e, columns, False)
+        matrix = e.data if whole else e.subset
+        multiply(m, (matrix, n, 1), (width, n), (target, 1), (out, 1), False)
