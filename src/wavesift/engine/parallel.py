@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
@@ -32,7 +32,7 @@ class _BlasLimit:
 
     lock = threading.Lock()
     holders = 0
-    limit: Any = None
+    limit = ExitStack()
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def single_threaded_blas() -> Iterator[None]:
     """Keep BLAS at one thread, so that results do not depend on the core count."""
     with _BlasLimit.lock:
         if _BlasLimit.holders == 0:
-            _BlasLimit.limit = _pools().limit(limits=1, user_api="blas")
+            _BlasLimit.limit.enter_context(_pools().limit(limits=1, user_api="blas"))
         _BlasLimit.holders += 1
     try:
         yield
@@ -48,7 +48,7 @@ def single_threaded_blas() -> Iterator[None]:
         with _BlasLimit.lock:
             _BlasLimit.holders -= 1
             if _BlasLimit.holders == 0:
-                _BlasLimit.limit.restore_original_limits()
+                _BlasLimit.limit.close()
 
 
 def _run_one(function: Callable[..., Any], index: int, task: Any, *shared: Any) -> tuple[int, Any]:
@@ -73,7 +73,8 @@ def run_tasks(
     pending = [i for i, outcome in enumerate(outcomes) if outcome is None]
     if len(pending) < len(tasks):
         progress.announce(f"Resuming: {len(tasks) - len(pending)} of {len(tasks)} tasks are done.")
-    with progress.track(label, len(pending)) as advance:
+    # threadpoolctl ignores a thread's limit while another has the say, so set it from this one.
+    with single_threaded_blas(), progress.track(label, len(pending)) as advance:
         client = active_client() if pending and n_jobs != 1 else None
         finished: Iterator[Any]
         if client is not None:
