@@ -49,7 +49,7 @@ def peek(path: Path, decimal: str | None) -> tuple[str, Grid]:
 
 def open_packed(path: Path, mode: str, **options: Any) -> IO[Any]:
     """Open a file, gzipped or not."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else partial(open, buffering=2**20)
     return opener(path, mode, **options)  # type: ignore[no-any-return]
 
 

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Callable
-from itertools import islice
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,31 @@ from wavesift.errors import InputError
 from wavesift.io.grid import Grid, Row
 
 _BATCH_CHARACTERS = 1 << 21
+#: Batches that are parsed while the next rows are read.
+_THREADS = 2
 
 
-class _Stream(io.TextIOBase):
-    """Hands pandas a few rows at a time, which spares copying the whole batch three times."""
-
-    def __init__(self, texts: list[str], separator: str) -> None:
-        self._pieces = (text + separator for text in texts)
-
-    def read(self, size: int | None = -1) -> str:
-        return "".join(islice(self._pieces, 4))
+def _parse_quickly(texts: list[str], separator: str, mark: str, count: int) -> np.ndarray | None:
+    """Parse `count` plain numbers as one column, which pandas does faster than many short ones."""
+    try:
+        column = pd.read_csv(
+            io.BytesIO(separator.join([*texts, ""]).encode()),
+            header=None,
+            sep="\x01",
+            lineterminator=separator,
+            decimal=mark,
+            dtype=float,
+            quoting=csv.QUOTE_NONE,
+            na_filter=False,
+            low_memory=False,
+        )
+    except ValueError:
+        return None
+    values = np.ascontiguousarray(column.to_numpy())
+    words = texts[0].strip()[:1] in "TtFf"  # pandas takes a column of True and False for numbers
+    return (
+        values if values.shape == (count, 1) and np.isfinite(values).all() and not words else None
+    )
 
 
 class Matrix:
@@ -42,6 +58,8 @@ class Matrix:
         self._rows: list[Row] = []
         self._texts: list[str] = []
         self._size = 0
+        self._pool = ThreadPoolExecutor(_THREADS)
+        self._parsing: deque[tuple[list[Row], Future[np.ndarray | None] | None]] = deque()
 
     def _check_commas(self) -> None:
         """A cell such as 0417 is the tail of a number whose decimal comma was taken to end it."""
@@ -72,48 +90,30 @@ class Matrix:
 
     def finish(self) -> np.ndarray:
         """The numbers of every row that was added."""
-        self._flush()
+        with self._pool:
+            self._flush()
+            self._collect(0)
         return np.frombuffer(self._values).reshape(-1, len(self.columns))
 
     def _flush(self) -> None:
         if self._rows:
-            values = self._parse_quickly()
-            if values is None:
-                values = np.array([self._parse_carefully(row) for row in self._rows])
-            self._values += values.data.cast("B")
+            texts, separator = self._texts, self._rows[0].separator
+            comma = separator != "," and any("," in text for text in texts)
+            mark, mixed = "," if comma else ".", comma and any("." in text for text in texts)
+            plain = not mixed and self.grid.numbers.decimal_in(mark) == mark
+            job = (texts, separator, mark, len(texts) * len(self.columns))
+            parsed = self._pool.submit(_parse_quickly, *job) if plain else None
+            self._parsing.append((self._rows, parsed))
+            self._collect(_THREADS)
         self._rows, self._texts, self._size = [], [], 0
 
-    def _parse_quickly(self) -> np.ndarray | None:
-        """Parse plain numbers as one long column, which pandas does faster than many short ones."""
-        separator = self._rows[0].separator
-        comma = separator != "," and any("," in text for text in self._texts)
-        mark = "," if comma else "."
-        if (comma and any("." in text for text in self._texts)) or self.grid.numbers.decimal_in(
-            mark
-        ) != mark:
-            return None
-        try:
-            column = pd.read_csv(
-                _Stream(self._texts, separator),
-                header=None,
-                sep="\x01",
-                lineterminator=separator,
-                decimal=mark,
-                dtype=float,
-                quoting=csv.QUOTE_NONE,
-                na_filter=False,
-                low_memory=False,
-            )
-        except ValueError:
-            return None
-        values = np.ascontiguousarray(column.to_numpy())
-        whole = values.shape == (len(self._rows) * len(self.columns), 1)
-        # pandas takes a column of True and False for numbers.
-        return (
-            values
-            if whole and np.isfinite(values).all() and self._texts[0].strip()[:1] not in "TtFf"
-            else None
-        )
+    def _collect(self, leaving: int) -> None:
+        while len(self._parsing) > leaving:
+            rows, parsed = self._parsing.popleft()
+            values = parsed.result() if parsed else None
+            if values is None:
+                values = np.array([self._parse_carefully(row) for row in rows])
+            self._values += values.data.cast("B")
 
     def _parse_carefully(self, row: Row) -> np.ndarray:
         def place(position: int) -> str:
