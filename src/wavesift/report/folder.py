@@ -25,11 +25,10 @@ def save_result(result: Result, folder: str | Path) -> None:
     tables = {f"{stem}.csv": csv_text(table) for stem, table in result.tables().items()}
     passing: dict[str, str | bytes] = {**tables, **report_files(result)}
     files = passing | result.files() | {"result.json": json_text(result.to_dict())}
-    earlier = {
-        name: checksum
-        for name, checksum in _read_ledger(folder).items()
-        if (folder / name).resolve() not in inputs
-    }
+    earlier = _read_ledger(folder)
+    if not earlier and (folder / "result.json").exists():  # results, copied without hidden files
+        earlier = dict.fromkeys(files, "")
+    earlier = {k: v for k, v in earlier.items() if (folder / k).resolve() not in inputs}
     if foreign := [name for name in files if name not in earlier and (folder / name).is_file()]:
         raise InputError(
             f"The results would overwrite {listing(foreign)} in {folder}: an input, or a file that "
