@@ -44,6 +44,9 @@ def figures(result):
 def start(tmp_path):
     """Start a Python module as a process, which is killed when the test ends."""
     with ExitStack() as stack:
+        # A shell's background job ignores Ctrl-C, and its children would inherit that.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGINT, before)
 
         def call(*arguments, output=subprocess.PIPE):
             command = [sys.executable, "-m", *map(str, arguments)]
