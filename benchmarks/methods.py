@@ -66,7 +66,8 @@ def ratios(arguments: argparse.Namespace) -> None:
             row.append(Race.run(name, PAIRINGS[name], data, arguments.limit, arguments.enough))
 
     def worst(name: str) -> float:
-        return min((r.ratio for r in races[name] if not r.theirs.failure), default=np.inf)
+        finished = (r for r in races[name] if not (r.ours.failure or r.theirs.failure))
+        return min((race.ratio for race in finished), default=np.inf)
 
     cells = [
         [name + ", per subset" * bool(PAIRINGS[name].subsets), *map(str, races[name])]
