@@ -34,7 +34,7 @@ def show(browser, tmp_path):
     page, trouble = browser.new_page(viewport=DESKTOP), []
     alone = tmp_path / "alone.html"
     page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda event: trouble.append(event))
     page.on("request", lambda request: trouble.append(request.url))
 
     def open_report(result):
