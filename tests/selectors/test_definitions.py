@@ -223,3 +223,10 @@ def test_a_long_ranking_is_cut_at_its_best_size_without_trying_all():
     mask, curve = best_prefix(scorer, np.arange(300))
     assert mask.sum() == 137
     assert len(curve["prefix_sizes"]) < 100
+
+
+def test_the_f_test_keeps_its_size_when_not_every_prefix_is_scored():
+    X = np.random.default_rng(0).normal(size=(2000, 200))
+    ga = ws.GAPLS(answer="f-test")
+    problem = ga.pose(X, X[:, :137].sum(axis=1))
+    assert ga._answer(problem, problem.scorer, -np.arange(200.0), 200).mask.sum() == 137

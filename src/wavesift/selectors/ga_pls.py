@@ -99,9 +99,8 @@ class GAPLS(Selector):
             from scipy.special import fdtri
 
             losses, degrees = curve["prefix_losses"], len(problem.y) - 1
-            mask = entry <= np.argmax(
-                losses <= losses.min() * np.sqrt(fdtri(degrees, degrees, 0.9))
-            )
+            good = losses <= losses.min() * np.sqrt(fdtri(degrees, degrees, 0.9))
+            mask = entry <= np.sort(entry)[curve["prefix_sizes"][np.argmax(good)] - 1]
         return Found(mask, scores, curve)
 
 
