@@ -44,9 +44,9 @@ _STYLE = {
 }
 
 
-def styled(**settings: Any) -> AbstractContextManager[None]:
+def styled() -> AbstractContextManager[None]:
     """Draw in our style, whatever the user's own matplotlib settings."""
-    return matplotlib.style.context(["default", _STYLE, settings])
+    return matplotlib.style.context(["default", _STYLE])
 
 
 def axes(ax: Axes | None) -> Axes:

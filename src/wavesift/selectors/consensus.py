@@ -22,7 +22,6 @@ from wavesift.selectors.consensus_committee import (
     rungs,
 )
 from wavesift.selectors.problem import Problem
-from wavesift.selectors.ranking import turns_of
 
 _MOST_FOLDS = 10
 #: Keeping every variable costs as much as this rise in the log of the squared error.
@@ -106,7 +105,7 @@ class Consensus(RegressorMixin, Selector):
         scorer = _base_scorer(problem)
         committee = convene(problem, scorer, self.n_iterations)
         sizes = rungs(problem.p)
-        ladders = [turns_of(v.relevance) < sizes[:, None] for v in committee.verdicts]
+        ladders = committee.ladders(sizes)
 
         def judge(masks: list[np.ndarray]) -> np.ndarray:
             sums = _expected_errors(problem, scorer, committee, problem.everything, masks)

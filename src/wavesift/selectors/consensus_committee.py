@@ -61,22 +61,26 @@ class Committee:
     errors: np.ndarray
     error: float
 
+    def ladders(self, sizes: np.ndarray) -> list[np.ndarray]:
+        """For each verdict, masks of its most relevant columns at each size."""
+        return [turns_of(verdict.relevance) < sizes[:, None] for verdict in self.verdicts]
+
 
 def convene(problem: Problem, scorer: ComponentScorer, n_iterations: int) -> Committee:
     """Fit every member in each of the scorer's folds and on all rows, and weigh them."""
     trains = [*scorer.folds.train, np.ones(len(scorer.data), dtype=bool)]
     bases = [bumps(problem.starts, widths) for widths in _WIDTHS.values()]
-    data = (scorer.data, scorer.responses, _row_shares(problem), scorer.scale)
-    shared = (*data, bases, n_iterations)
+    shares = _row_shares(problem)
+    shared = (scorer.data, scorer.responses, shares, scorer.scale, bases, n_iterations)
     runs = run_tasks(_fit_ridges, trains, *shared, n_jobs=problem.n_jobs, label="Consensus")
     everything = np.ones((len(runs), problem.p), dtype=bool)
     models = [_fit_subsets(scorer, everything, scorer.components(problem.everything))]
-    first = _weigh(problem, scorer, runs, models)
+    first = _weigh(problem, scorer, shares, runs, models)
     if problem.n_classes:  # the RMSE of 0/1 responses is too loose a guide to a shortlist
         return first
-    second = _weigh(problem, scorer, runs, [*models, _shortlist(scorer, first)])
+    second = _weigh(problem, scorer, shares, runs, [*models, _shortlist(scorer, first)])
     # The shortlist is the best of many, so it must win by a standard error to have a say.
-    margin = 1 + np.sqrt(2 / _row_shares(problem).sum())
+    margin = 1 + np.sqrt(2 / shares.sum())
     return second if margin * second.errors[-1] < first.errors.min() else first
 
 
@@ -89,7 +93,7 @@ def rungs(p: int) -> np.ndarray:
 def _shortlist(scorer: ComponentScorer, committee: Committee) -> _Subsets:
     """Plain PLS on the top of each fold's own ranking, at the size that predicts best."""
     sizes = rungs(scorer.n_features)
-    ladders = np.array([turns_of(v.relevance) < sizes[:, None] for v in committee.verdicts])
+    ladders = np.array(committee.ladders(sizes))
     errors: Any = sum(
         scorer.sums_of_squares(masks)[:, 1, :, fold]
         for fold, masks in enumerate(ladders[:-1], start=1)
@@ -108,7 +112,11 @@ def _fit_subsets(scorer: ComponentScorer, masks: np.ndarray, count: int) -> _Sub
 
 
 def _weigh(
-    problem: Problem, scorer: ComponentScorer, runs: list[_Ridges], models: list[_Subsets]
+    problem: Problem,
+    scorer: ComponentScorer,
+    shares: np.ndarray,
+    runs: list[_Ridges],
+    models: list[_Subsets],
 ) -> Committee:
     """The committee of the ridge members and some PLS models, in the order of `MEMBERS`."""
     X, responses, folds = scorer.data, scorer.responses, scorer.folds
@@ -123,7 +131,7 @@ def _weigh(
         run -= run[..., train].mean(axis=-1, keepdims=True)
     held = _held_out(residuals, folds)
     errors = np.sum(held**2, axis=(1, 2))
-    n_samples = float(np.sum(folds.test.any(axis=0) * _row_shares(problem)))
+    n_samples = float(np.sum(folds.test.any(axis=0) * shares))
     votes = _votes(errors, n_samples, problem.n_classes)
     smoother = bumps(problem.starts, _SMOOTHING)
     verdicts = [

@@ -167,21 +167,13 @@ def _calibrate(job: Job, task: Task, recipes: list[Recipe], n_jobs: int | None) 
     return vars(fit)
 
 
-def _plain_model(selector: Selector, classes: bool) -> Any:
-    """The selector's final model, with a cap even if the selector learns its own."""
-    model = selector.final_model(classes)
-    if isinstance(model, ComponentModel) and not model.max_components:
-        model.max_components = FULL_CAP
-    return model
-
-
 def _final_model(
     recipe: Recipe, selector: Selector, subset: np.ndarray, y: np.ndarray, groups: np.ndarray
 ) -> Any:
     if not recipe.final:
         return selector.fit_model(subset, y, groups)
     return (
-        _plain_model(selector, selector.is_classification(y))
+        selector.final_model(selector.is_classification(y))
         .set_params(**recipe.final)
         .fit(subset, y, groups)
     )
@@ -202,7 +194,7 @@ def _press(
     if not isinstance(model, ComponentModel) or model is getattr(selector, "model_", None):
         return {}
     responses = indicators(y, int(y.max()) + 1) if is_classifier(model) else y
-    cap = min(max(model.max_components or FULL_CAP, model.n_components_), X.shape[1])
+    cap = min(max(model.max_components, model.n_components_), X.shape[1])
     scorer = model.scorer(X, responses, cap, model.cv, groups=groups, scale=model.scale)
     curve = scorer.rmse_curve(np.arange(X.shape[1]))
     with np.errstate(over="ignore", under="ignore"):  # a target of any scale is allowed
@@ -220,7 +212,7 @@ def _choose_chain(
     """The preprocessing under which the whole range cross-validates best on the training rows."""
     if len(recipe.chains) == 1:
         return recipe.chains[0].fit(train)
-    model, trials = _plain_model(selector, classes), []
+    model, trials = selector.final_model(classes), []
     if isinstance(model, ComponentModel):
         model.max_components = max(model.max_components, FULL_CAP)
     for candidate in recipe.chains:
@@ -238,7 +230,7 @@ def _front(
     selector: Selector, X: np.ndarray, y: np.ndarray, groups: np.ndarray, new: np.ndarray
 ) -> np.ndarray:
     sizes = [size for size in FRONT_SIZES if size < selector.support_.sum()]
-    model = _plain_model(selector, selector.is_classification(y))
+    model = selector.final_model(selector.is_classification(y))
     masks = selector.shrunk(X, y, groups, sizes)
     rows = [model.fit(X[:, mask], y, groups).predict(new[:, mask]) for mask in masks]
     return np.array(rows, dtype=y.dtype).reshape(len(sizes), len(new))

@@ -162,7 +162,7 @@ def _orthogonalise(e: Engine, a: int, layout: Layout) -> None:
 def _deflate(e: Engine, a: int, block: int, layout: Layout, floor: Lanes) -> Lanes:
     """Take score `a` out of the error, and record the sums. Returns the training one.
 
-    A score no longer than `floor` means that the rank has run out: it changes nothing.
+    A squared length of at most `floor` means that the rank has run out: it changes nothing.
     """
     m, (n, train, test, single) = e.memory, layout
     score = e.scores + a * n
