@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from wavesift import InputError, read_spectra
-from wavesift.io import limits
+from wavesift.io import delimited, limits, matrix
 
 AXIS = np.arange(1100, 1124, 2)
 VALUES = np.random.default_rng(0).random((4, 12)).round(4)
@@ -292,3 +292,22 @@ def test_a_year_far_beyond_the_axis_is_no_predictor(before, after, unit, apart, 
     assert list(data.axis) == [label for label in labels if label not in apart]
     assert list(data.samples) == ["sample", *map(str, apart)]
     assert any("stands apart" in note for note in data.notes) == bool(apart)
+
+
+@pytest.mark.parametrize("ends", [["\n"], ["\r\n"], ["\r"], ["\r", "\r", "\r", "\n"]])
+@pytest.mark.parametrize("width", [7, 12])
+def test_rows_keep_their_order_across_blocks_and_batches(tmp_path, monkeypatch, ends, width):
+    monkeypatch.setattr(delimited, "_BLOCK", 700)
+    monkeypatch.setattr(matrix, "_BATCH_CHARACTERS", 1000)
+    values = np.random.default_rng(1).normal(size=(200, width)).round(6)
+    lines = [join("sample", AXIS[:width])] + [join(f"s{i}", row) for i, row in enumerate(values)]
+    text = "".join(line[:-1] + ends[i % len(ends)] for i, line in enumerate(lines))
+    (tmp_path / "s.csv").write_bytes(text.rstrip().encode())
+    spectra = read_spectra(tmp_path / "s.csv")
+    assert_array_equal(spectra.values, values)
+    assert spectra.place(199).endswith("line 201")
+
+
+def test_truth_values_under_a_later_wavelength_are_not_numbers(read):
+    with pytest.raises(InputError, match="line 2, column '1104': 'True' is not a finite number"):
+        read("sample,1100,1102,1104,1106\na,0.1,0.2,True,0.4\nb,0.3,0.1,False,0.2\n")

@@ -87,10 +87,15 @@ def _survey(path: Path, file: IO[bytes]) -> tuple[str, int]:
 
 
 def _lines(path: Path, file: IO[str]) -> Iterator[str]:
-    for line in iter(partial(file.readline, limits.MAX_LINE_LENGTH + 1), ""):
-        limits.check_limit(path, len(line), limits.MAX_LINE_LENGTH, "characters in a line")
-        line = line.rstrip("\n").lstrip("\ufeff")
-        yield line.replace("\0", "") if "\0" in line else line
+    """The lines, cut from blocks: `readline` takes several times as long over a long one."""
+    while block := file.read(_BLOCK):
+        last = file.readline(limits.MAX_LINE_LENGTH + 1)
+        limits.check_limit(path, len(last), limits.MAX_LINE_LENGTH, "characters in a line")
+        block, start = (block + last).replace("\0", ""), 0
+        while start < len(block):
+            stop = block.find("\n", start) % (len(block) + 1)
+            yield block[start:stop].lstrip("\ufeff")
+            start = stop + 1
 
 
 def _sample(lines: Iterator[str]) -> list[str]:

@@ -13,19 +13,27 @@ import pandas as pd
 from wavesift.errors import InputError
 from wavesift.io.grid import Grid, Row
 
-_BATCH_CHARACTERS = 1 << 21
-#: Batches that are parsed while the next rows are read.
-_THREADS = 2
+_BATCH_CHARACTERS = 1 << 22
+#: Threads parse the batches while the next rows are read, up to `_AHEAD` batches ahead.
+_THREADS, _AHEAD = 2, 5
+#: pandas pays for each column of a batch and for each line. This many columns cost least.
+_WIDTH = 4
 
 
 def _parse_quickly(texts: list[str], separator: str, mark: str, count: int) -> np.ndarray | None:
-    """Parse `count` plain numbers as one column, which pandas does faster than many short ones."""
+    """Parse `count` plain numbers, as a table of `_WIDTH` columns. None if any is not plain."""
+    padding = ["0"] * (-count % _WIDTH)
+    content = io.BytesIO(separator.join([*texts, *padding, ""]).encode())
+    characters = np.frombuffer(content.getbuffer(), np.uint8)
+    ends = np.flatnonzero(characters == ord(separator))[_WIDTH - 1 :: _WIDTH]
+    characters[ends] = ord("\n")
+    if re.search(b"[TtFf]", characters[: ends[0]].tobytes()):
+        return None  # pandas takes a column of True and False for numbers
     try:
-        column = pd.read_csv(
-            io.BytesIO(separator.join([*texts, ""]).encode()),
+        table = pd.read_csv(
+            content,
             header=None,
-            sep="\x01",
-            lineterminator=separator,
+            sep=separator,
             decimal=mark,
             dtype=float,
             quoting=csv.QUOTE_NONE,
@@ -34,11 +42,16 @@ def _parse_quickly(texts: list[str], separator: str, mark: str, count: int) -> n
         )
     except ValueError:
         return None
-    values = np.ascontiguousarray(column.to_numpy())
-    words = texts[0].strip()[:1] in "TtFf"  # pandas takes a column of True and False for numbers
-    return (
-        values if values.shape == (count, 1) and np.isfinite(values).all() and not words else None
-    )
+    values = table.to_numpy().ravel()[:count]
+    return values if table.size == count + len(padding) and np.isfinite(values).all() else None
+
+
+def _keep_freed_memory() -> None:
+    """Spare each batch the page faults of fresh buffers, which are a third of its time.
+
+    glibc returns a freed block to the system unless it has freed a larger one, of up to 32 MB.
+    """
+    np.empty(30_000_000, np.uint8)
 
 
 class Matrix:
@@ -54,7 +67,8 @@ class Matrix:
         self.start, self.stop = columns[0], columns[-1] + 1
         self.others = sorted(set(range(width)) - set(columns))
         self._check_commas()
-        self._values = bytearray()
+        _keep_freed_memory()
+        self._values, self._count = np.empty((grid.n_rows, len(columns))), 0
         self._rows: list[Row] = []
         self._texts: list[str] = []
         self._size = 0
@@ -93,7 +107,7 @@ class Matrix:
         with self._pool:
             self._flush()
             self._collect(0)
-        return np.frombuffer(self._values).reshape(-1, len(self.columns))
+        return self._values[: self._count]
 
     def _flush(self) -> None:
         if self._rows:
@@ -104,7 +118,7 @@ class Matrix:
             job = (texts, separator, mark, len(texts) * len(self.columns))
             parsed = self._pool.submit(_parse_quickly, *job) if plain else None
             self._parsing.append((self._rows, parsed))
-            self._collect(_THREADS)
+            self._collect(_AHEAD)
         self._rows, self._texts, self._size = [], [], 0
 
     def _collect(self, leaving: int) -> None:
@@ -113,7 +127,10 @@ class Matrix:
             values = parsed.result() if parsed else None
             if values is None:
                 values = np.array([self._parse_carefully(row) for row in rows])
-            self._values += values.data.cast("B")
+            start, self._count = self._count, self._count + len(rows)
+            if self._count > len(self._values):  # mixed line ends are counted short
+                self._values = np.resize(self._values, (2 * self._count, len(self.columns)))
+            self._values[start : self._count] = values.reshape(len(rows), -1)
 
     def _parse_carefully(self, row: Row) -> np.ndarray:
         def place(position: int) -> str:

@@ -130,7 +130,7 @@ def _data_rows(
         if row.line != header.line and _repeats_header(grid, row, header):
             continue
         cut = matrix.cut(row)
-        if cut is None or not is_number(cut[1].partition(row.separator)[0].strip()):
+        if cut is None or not is_number(cut[1][:100].partition(row.separator)[0].strip()):
             if not row.filled or (row.filled[0][0] == "#" and headers.is_remark(row)):
                 continue
             if _may_be_footer(row, matrix, bool(odd)):
