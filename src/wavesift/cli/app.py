@@ -1,5 +1,6 @@
 """The `wavesift` program: its commands, and how it ends."""
 
+import gc
 import io
 import os
 import sys
@@ -65,6 +66,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     """Run the command on a thread, so that Ctrl-C need not wait for a kernel to return."""
     status = [1]
+    gc.set_threshold(50_000)  # at the default, a fifth of the imports' time goes on collecting
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's own encoding may lack a sample's name
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
@@ -85,4 +87,5 @@ def main() -> None:
         show_cursor = "\x1b[?25h" if sys.stderr.isatty() else ""
         os.write(2, f"{show_cursor}\nInterrupted.\n".encode())
         os._exit(130)
+    gc.freeze()  # spares the collections at exit
     sys.exit(status[0])

@@ -1,5 +1,6 @@
 """`wavesift predict`."""
 
+import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -64,12 +65,10 @@ def predict(
 def _score_lines(scores: dict[str, Any]) -> list[str]:
     if not scores:
         return []
-    figures = (
-        "RMSEP {rmsep:.4g}, bias {bias:.3g}, R2 {r2:.3f}; "
-        "{coverage:.0f}% lie within their intervals"
-        if "rmsep" in scores
-        else "balanced accuracy {balanced_accuracy:.1f}%, accuracy {accuracy:.1f}%"
-    )
-    text = figures.format(**scores).replace(", R2 nan", "")
-    count = scores["n_scored"]
+    figures = "balanced accuracy {balanced_accuracy:.1f}%, accuracy {accuracy:.1f}%"
+    if "rmsep" in scores:
+        figures = "RMSEP {rmsep:.4g}, bias {bias:.3g}"
+        figures += "" if math.isnan(scores["r2"]) else ", R2 {r2:.3f}"
+        figures += "; {coverage:.0f}% lie within their intervals"
+    text, count = figures.format(**scores), scores["n_scored"]
     return [f"Against {count:,} reference value{'s' * (count > 1)}: {text}."]

@@ -107,7 +107,7 @@ def find_axis(
         if parts := split_label(label):
             families[family(parts[1])].append((position, *parts))
     for name, members in sorted(families.items(), key=lambda item: -len(item[1])):
-        values = np.array([numbers.guess(number) for _, number, _ in members])
+        values = numbers.guess_each([number for _, number, _ in members])
         if not name or len(members) >= _MANY or share_expected(values, expected) == 1:
             places = np.array([member[0] for member in members])
             keep = _without_strays(places, values, all(unit_in(m[2]) for m in members))

@@ -67,7 +67,9 @@ def _read(cell: str, mark: str) -> float:
         return math.nan
     if cell[-1] == ".":
         return float(cell)
-    return float(re.sub(f"[{_OTHER[mark]} ']", "", cell).replace(mark, "."))
+    return float(
+        cell.replace(_OTHER[mark], "").replace(" ", "").replace("'", "").replace(mark, ".")
+    )
 
 
 @dataclass(frozen=True)
@@ -126,11 +128,22 @@ class Numbers:
         value = _read(cell, mark)
         return _read(cell, _OTHER[mark]) if math.isnan(value) else value
 
-    def parse(self, cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
-        """The cells' values, with NaN for what is no number. `place` words a cell's position."""
+    def guess_each(self, cells: Sequence[str]) -> np.ndarray:
+        """As `guess`, for many cells."""
+        values = self._at_once(cells)
+        return np.array(list(map(self.guess, cells)), dtype=float) if values is None else values
+
+    def _at_once(self, cells: Sequence[str]) -> np.ndarray | None:
+        """The cells' values, if all are written as Python writes numbers."""
         if self.decimal_in(".") == "." and _SIMPLE.fullmatch("".join(cells)):
             with suppress(ValueError):
                 return np.array(cells, dtype=float)
+        return None
+
+    def parse(self, cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
+        """The cells' values, with NaN for what is no number. `place` words a cell's position."""
+        if (values := self._at_once(cells)) is not None:
+            return values
         style = self.seeing(cells)
         if self.given and Numbers().seeing(cells).decimals == {_OTHER[self.given]}:
             style = replace(style, given=None)  # these cells leave nothing open
@@ -145,7 +158,7 @@ class Numbers:
                         "--decimal comma or --decimal point, or save the file without "
                         "thousands separators."
                     )
-        return np.array([style.guess(cell) for cell in cells], dtype=float)
+        return style.guess_each(cells)
 
     def parse_finite(self, cells: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
         """As `parse`, for spectra, in which every cell must hold a number."""

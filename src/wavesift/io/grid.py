@@ -45,7 +45,8 @@ class Row:
     @cached_property
     def cells(self) -> list[str]:
         """The cleaned cells, up to the last one that is filled."""
-        cells = [clean(cell) for cell in split(self.text, self.separator)]
+        tidy = str.strip if self.text.isascii() else clean
+        cells = list(map(tidy, split(self.text, self.separator)))
         while cells and not cells[-1]:
             cells.pop()
         return cells
@@ -53,7 +54,7 @@ class Row:
     @cached_property
     def filled(self) -> list[str]:
         """The cells that are not empty."""
-        return [cell for cell in self.cells if cell]
+        return list(filter(None, self.cells))
 
     @cached_property
     def has_number(self) -> bool:

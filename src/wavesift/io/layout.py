@@ -63,9 +63,9 @@ def _axis_row(grid: Grid, expected: np.ndarray | None, forced: bool) -> InRows |
             continue
         below = head[position + 1 : position + 4]
         if _is_axis_row(grid, row, axis, below, expected):
-            second = below and labels.find_axis(below[0].cells, grid.numbers)
             numbered = labels.is_counting(axis.values) and len(axis.values) > 5
-            if numbered and second and labels.is_regular(second.values) and _evenly(second.values):
+            second = numbered and below and labels.find_axis(below[0].cells, grid.numbers)
+            if second and labels.is_regular(second.values) and _evenly(second.values):
                 return InRows(position + 1, second)
             return InRows(position, axis)
         tried += 1 if len(axis.values) < 3 else 4

@@ -109,7 +109,7 @@ def _sample_columns(grid: Grid, body: list[Row], column: int, above: list[Row]) 
         if not any(cells) or (cells == axis and len(body) > 2):
             continue
         name = next((row.cell(j) for row in above if axis_labels.names_axis(row.cell(j))), "")
-        values = np.array([grid.numbers.guess(cell) for cell in cells]) if name else None
+        values = grid.numbers.guess_each(cells) if name else None
         if values is None or not axis_labels.is_regular(values):
             columns.append(j)
         elif any(name == row.cell(column) for row in above):

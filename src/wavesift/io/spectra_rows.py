@@ -112,8 +112,7 @@ def _spoilt_labels(names: list[str], columns: list[int], axis: np.ndarray) -> It
 
 def _is_second_header(row: Row, columns: list[int]) -> bool:
     """Whether a row repeats a unit or a quantity under the wavelengths, or names only the rest."""
-    under = {row.cell(j) for j in columns}
-    if row.has_number or len(under) > 2:
+    if row.has_number or len(under := {row.cell(j) for j in columns}) > 2:
         return False
     if under == {""}:
         return headers.is_units(row) or headers.id_rank(row.filled[0]) < headers.NO_ID
