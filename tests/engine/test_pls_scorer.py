@@ -199,3 +199,18 @@ def test_first_minimum_and_elbow_rules():
     assert ws.PLS(15, rule="first-min").fit(X, y).n_components_ == np.argmax(np.diff(curve) > 0) + 1
     elbow = np.argmax(curve**2 <= curve.min() ** 2 * f.ppf(0.75, 30, 30)) + 1
     assert ws.PLS(15, rule="elbow").fit(X, y).n_components_ == elbow
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("n", [64, 75])
+@pytest.mark.parametrize("columns", [np.arange(40), np.arange(29, 40), np.arange(3, 40, 2)])
+def test_the_path_holds_each_component_counts_coefficients(form, n, columns):
+    X, y = smooth(n, 40)
+    Y = np.column_stack([y, X[:, 3] ** 2])
+    scorer = ws.PLSScorer(X, Y, 5, form=form)
+    for count, b in enumerate(scorer.path(columns, 4), start=1):
+        expected = np.vstack(
+            [PLSRegression(count, scale=False).fit(X[:, columns], t).coef_ for t in Y.T]
+        )
+        found = scorer.in_user_units(b, columns)[0]
+        assert_allclose(found, expected, atol=1e-7 * abs(expected).max())

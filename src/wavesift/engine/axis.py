@@ -24,9 +24,9 @@ def gap_starts(axis: np.ndarray) -> np.ndarray:
 
 def runs(mask: np.ndarray, starts: np.ndarray) -> list[tuple[int, int]]:
     """The (start, stop) of each run of selected columns. A gap ends a run."""
-    joined = np.append(False, mask[:-1]) & mask & ~starts
-    first = np.flatnonzero(mask & ~joined)
-    last = np.flatnonzero(mask & ~np.append(joined[1:], False))
+    apart = np.ones(len(mask) + 1, dtype=bool)  # whether a run cannot go on into a column
+    apart[1:-1] = starts[1:] | (mask[:-1] != mask[1:])
+    first, last = (mask & apart[:-1]).nonzero()[0], (mask & apart[1:]).nonzero()[0]
     return list(zip(first.tolist(), (last + 1).tolist(), strict=True))
 
 

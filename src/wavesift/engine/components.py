@@ -93,6 +93,10 @@ class ComponentScorer(Scorer):
         stacks those of every fold.
         """
 
+    @abstractmethod
+    def path(self, columns: np.ndarray, components: int) -> np.ndarray:
+        """The coefficients on all rows at 1 to `components` components, which the subset has."""
+
     def importance(self, columns: np.ndarray, components: int | None = None) -> np.ndarray:
         """The size of each coefficient on all rows and on the preprocessed scale."""
         b = self.coefficients(columns, components or self.max_components)

@@ -15,6 +15,8 @@ def group_codes(groups: Any, n_rows: int) -> np.ndarray:
     labels = np.asarray(groups, dtype=None if hasattr(groups, "dtype") else object)
     if labels.shape != (n_rows,):
         raise InputError(f"Groups need one label for each of {n_rows} rows; found {labels.shape}.")
+    if labels.dtype == np.intp and (labels == np.arange(n_rows)).all():
+        return labels
     codes = pd.factorize(labels)[0]
     alone = codes < 0
     if alone.any():
@@ -24,12 +26,12 @@ def group_codes(groups: Any, n_rows: int) -> np.ndarray:
 
 def identical_rows(X: np.ndarray) -> np.ndarray:
     """Group codes under which exactly equal rows share a group."""
+    owner = np.arange(len(X))
+    if np.diff(np.sort(X[:, X.shape[1] // 2])).all():  # no two rows agree even in this column
+        return owner
     probe = X[:, :: max(1, X.shape[1] // 16)] + 0.0
     first: dict[bytes, int] = {}
     rough = np.array([first.setdefault(row.tobytes(), i) for i, row in enumerate(probe)])
-    owner = np.arange(len(X))
-    if len(first) == len(X):
-        return owner
     first = {}
     for row in np.flatnonzero(np.bincount(rough)[rough] > 1):
         owner[row] = first.setdefault((X[row] + 0.0).tobytes(), int(row))

@@ -65,6 +65,9 @@ class PCRScorer(ComponentScorer):
         self._uncached += len(masks)
         return sums
 
+    def path(self, columns: np.ndarray, components: int) -> np.ndarray:
+        return self._path(columns, -1)[0][:components].transpose(0, 2, 1)
+
     def coefficients(
         self, columns: np.ndarray, components: int, fold: int | None = -1
     ) -> np.ndarray:

@@ -134,6 +134,11 @@ class PLSScorer(ComponentScorer):
         out = self._run(mask, request, math.prod(shape)).reshape(shape)
         return out if fold is None else out[0]
 
+    def path(self, columns: np.ndarray, components: int) -> np.ndarray:
+        shape = (components, self.responses.shape[1], len(columns))
+        request = (kernels.PATH, components, 0, 1)
+        return self._run(self._mask(columns), request, math.prod(shape)).reshape(shape)[::-1]
+
     def handle(self, n_subsets: int, size: float) -> Engine:
         """The kernels' state, ready to score `n_subsets` more subsets of about `size` columns."""
         self._weigh_gram(n_subsets * size)

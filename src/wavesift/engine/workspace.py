@@ -41,10 +41,11 @@ def allocate(n: int, p: int, responses: int, n_folds: int, cap: int, scale: bool
         **dict.fromkeys(["press", "fitted", "quartic"], blocks * steps),
         **dict.fromkeys(["doubt", "curve", "inverses", "loadings"], steps),
         "triangle": steps * steps + 3,
+        "unmixed": steps,
         "churn": 1,
         "moments": 2 * responses * blocks,
         **dict.fromkeys(["error", "residual", "masked"], longest + 1),
-        "coefficients": responses * wide,
+        "coefficients": cap * responses * wide,
         "panel": PANEL * width * with_kernel,
         "kernel": rows * width * with_kernel,
         **dict.fromkeys(["scores", "directions"], steps * longest),
@@ -111,6 +112,11 @@ def _in_lanes(e: Engine, values: np.ndarray, all_rows: float) -> np.ndarray:
     return lanes.reshape(e.n_blocks, LANES, -1).transpose(0, 2, 1)
 
 
+def _lane_sums(columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`columns @ weights` for each block, in one pass over the columns."""
+    return np.tensordot(columns, weights, (1, 1)).transpose(1, 0, 2)
+
+
 def store_folds(e: Engine, folds: Folds) -> None:
     """Store which rows each lane trains and tests on, and its column scales."""
     shape = (e.n_blocks, e.rows, LANES)
@@ -121,8 +127,8 @@ def store_folds(e: Engine, folds: Folds) -> None:
     if e.scaled:
         columns = view(e, e.data, e.n_features, e.rows)
         counts = train.sum(axis=1, keepdims=True)
-        squares = (columns * columns) @ train
-        spread = squares - (columns @ train) ** 2 / counts
+        squares = _lane_sums(columns * columns, train)
+        spread = squares - _lane_sums(columns, train) ** 2 / counts
         varies = spread > 1e-13 * squares
         scales = view(e, e.scales, e.n_blocks, e.n_features, LANES)
         scales[:] = np.divide(counts - 1, spread, out=np.zeros_like(spread), where=varies)

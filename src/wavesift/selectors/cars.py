@@ -47,11 +47,12 @@ class CARS(Selector):
         for step in range(steps):
             masks[step, columns] = True
             b = fitter.coefficients(columns, fitter.max_components, step if self.sampling else -1)
-            weights = np.sqrt(np.einsum("ij,ij->j", b, b))
+            weights = np.hypot.reduce(b, initial=0)
             kept = rank(weights)[: max(2, int(p * (2 / p) ** (step / (steps - 1)) + 0.5))]
-            if self.sampling and weights[kept[0]] > 0:
-                drawn = rng.multinomial(p, weights[kept] / weights[kept].sum()) > 0
-                kept = kept[drawn] if drawn.sum() >= 2 else kept[:2]
-            columns = np.sort(columns[kept])
+            if self.sampling and (odds := weights[kept])[0] > 0:
+                drawn = rng.multinomial(p, odds / odds.sum()).nonzero()[0]
+                kept = kept[drawn] if len(drawn) >= 2 else kept[:2]
+            kept.sort()
+            columns = columns[kept]
         winner = problem.scorer.best(masks[::-1])[0]
         return Found(masks[::-1][winner].copy(), masks.mean(axis=0))

@@ -26,11 +26,13 @@ class Filter(Selector):
 
     def _search(self, problem: Problem) -> Found:
         scorer, everything = problem.linear, problem.everything
-        counts = range(1, scorer.components(everything) + 1)
-        paths = np.stack([scorer.coefficients(everything, a) for a in counts], axis=1)
+        X, paths = (
+            scorer.data,
+            scorer.path(everything, scorer.components(everything)).swapaxes(0, 1),
+        )
         if scorer.scale:
-            paths *= scorer.data.std(axis=0, ddof=1)
-        X = scorer.preprocessed(np.arange(len(problem.y)))[0]
+            paths *= X.std(axis=0, ddof=1)
+            X = scorer.preprocessed(np.arange(len(X)))[0]
         scores = np.max([self._measure(X, path) for path in paths], axis=0)
         if self.threshold is None:
             mask, curve = best_prefix(scorer, turns_of(scores))

@@ -14,7 +14,7 @@ _EVERY_PREFIX, _EVERY_PREFIX_IF_TALL, _TALL = 1000, 100, 500
 
 def rank(scores: np.ndarray) -> np.ndarray:
     """Indices from the highest score down. Ties go to the lower index, and NaN comes last."""
-    return np.argsort(-scores, kind="stable")
+    return (-scores).argsort(kind="stable")
 
 
 def as_mask(columns: np.ndarray | slice, p: int) -> np.ndarray:

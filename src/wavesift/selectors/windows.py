@@ -30,12 +30,16 @@ def equal_intervals(problem: Problem, count: int | None, default: int) -> np.nda
             f"{problem.p} variables cannot be cut into {count} intervals. "
             f"Set n_intervals to {problem.p} or less."
         )
-    parts = np.array(stretches(problem))
-    lengths, shares = parts[:, 1] - parts[:, 0], np.ones(len(parts), dtype=int)
-    for _ in range(count - len(parts)):
-        shares[np.argmax(np.where(shares < lengths, lengths / shares, 0))] += 1
-    pieces = [np.array_split(np.arange(*part), n) for part, n in zip(parts, shares, strict=True)]
-    return np.array([(piece[0], piece[-1] + 1) for stretch in pieces for piece in stretch])
+    lengths = [stop - start for start, stop in stretches(problem)]
+    shares, widths = [1] * len(lengths), list(map(float, lengths))
+    for _ in range(count - len(lengths)):
+        widest = widths.index(max(widths))
+        shares[widest] += 1
+        widths[widest] = lengths[widest] / shares[widest]
+    sizes = np.array(
+        [p // n + (k < p % n) for p, n in zip(lengths, shares, strict=True) for k in range(n)]
+    )
+    return np.cumsum(sizes)[:, None] - np.outer(sizes, [1, 0])
 
 
 def moving_windows(problem: Problem, width: int | None, default: int) -> np.ndarray:
@@ -60,8 +64,10 @@ def window_masks(bounds: np.ndarray, p: int) -> np.ndarray:
 
 def per_column(bounds: np.ndarray, values: np.ndarray, p: int) -> np.ndarray:
     """Give each column the highest value among the windows that hold it, or else the lowest."""
-    out = np.full(p, values.min())
-    for offset in range(int((bounds[:, 1] - bounds[:, 0]).max())):
+    out, widths = np.full(p, values.min()), bounds[:, 1] - bounds[:, 0]
+    if np.array_equal(np.cumsum(widths), bounds[:, 1]) and widths.sum() == p:  # end to end
+        return np.repeat(values, widths)
+    for offset in range(int(widths.max())):
         columns = np.minimum(bounds[:, 0] + offset, bounds[:, 1] - 1)
         out[columns] = np.maximum(out[columns], values)
     return out

@@ -30,7 +30,7 @@ _SIGNATURE = types.int64(
     types.int64[::1],
     types.int64,
     types.UniTuple(types.int64, 2),
-    types.boolean,
+    types.int64,
     types.int64,
 )
 _call = by_address(_SIGNATURE)
@@ -72,13 +72,15 @@ def _trusted(e: Engine, limit: int, first: int, last: int) -> bool:
 
 @lean_kernel
 def _fit(
-    e: Engine, columns: np.ndarray, limit: int, lanes: tuple[int, int], keep: bool, drift: int
+    e: Engine, columns: np.ndarray, limit: int, lanes: tuple[int, int], keep: int, drift: int
 ) -> int:
     m, q, first, last = e.memory, len(columns), lanes[0] // 8, (lanes[1] + 7) // 8
     alone, fits = lanes[1] == lanes[0] + 1, (last - first) * e.n_responses
     limit = min(limit, e.cap, q)
     changes = count_changes(e, columns) if e.kernel >= 0 else q
     form = _cheapest_form(e, q, limit, fits, min(changes, q, drift), alone)
+    if form == GRAM and keep > 1:  # it holds only the last coefficients
+        form = DIRECT
     while True:
         squared = (form == KERNEL) | (form == GRAM)
         for sums in (e.press, e.fitted, e.quartic):
@@ -108,11 +110,12 @@ def fit_address() -> int:
 
 @routine
 def fit(
-    e: Engine, columns: np.ndarray, limit: int, lanes: tuple[int, int], keep: bool, drift: int
+    e: Engine, columns: np.ndarray, limit: int, lanes: tuple[int, int], keep: int, drift: int
 ) -> int:
     """Fit a sorted subset in a range of lanes. Returns the number of components fitted.
 
-    `keep` asks for coefficients. `drift` is how many columns the next subset is expected to
-    change: a kernel matrix that will only need updates is worth building.
+    `keep` asks for the coefficients at that many component counts, from the last one down. `drift`
+    is how many columns the next subset is expected to change: a kernel matrix that will only need
+    updates is worth building.
     """
     return _call(e.fit_address, (e, columns, limit, lanes, keep, drift))

@@ -9,7 +9,7 @@ from wavesift.engine.kernels.rows import padded
 from wavesift.engine.kernels.rules import choose
 from wavesift.engine.kernels.state import COMPONENTS, EVALUATIONS, Engine
 
-LOSSES, SUMS, COEFFICIENTS = range(3)
+LOSSES, SUMS, COEFFICIENTS, PATH = range(4)
 
 
 @routine
@@ -42,7 +42,7 @@ def cached_loss(e: Engine, columns: np.ndarray, drift: int) -> float:
     slot = _slot(e.keys, key)
     if e.keys[slot] == 0:
         m = e.memory
-        count = fit(e, columns, e.cap, (0, 8 * e.n_blocks), False, drift)
+        count = fit(e, columns, e.cap, (0, 8 * e.n_blocks), 0, drift)
         curve = m[8 * e.curve :]
         for a in range(count):
             press = quartic = splat(0.0)
@@ -65,7 +65,7 @@ def cached_loss(e: Engine, columns: np.ndarray, drift: int) -> float:
 def importance(e: Engine, columns: np.ndarray, out: np.ndarray) -> None:
     """The size of each coefficient at the cap, on all rows and on the preprocessed scale."""
     m, width = e.memory, padded(len(columns))
-    fit(e, columns, e.cap, (0, 1), True, len(columns))
+    fit(e, columns, e.cap, (0, 1), 1, len(columns))
     for j in range(len(columns)):
         square = 0.0
         for response in range(e.n_responses):
@@ -75,10 +75,10 @@ def importance(e: Engine, columns: np.ndarray, out: np.ndarray) -> None:
 
 
 @routine
-def _emit_lane(e: Engine, lane: int, q: int, out: np.ndarray, place: int) -> int:
-    """Write one lane's coefficients to `out`, and return the place after them."""
-    for response in range(e.n_responses):
-        first = 8 * (e.coefficients + response * padded(q)) + lane % 8
+def _emit_lane(e: Engine, lane: int, kept: int, q: int, out: np.ndarray, place: int) -> int:
+    """Write one lane's `kept` sets of coefficients to `out`, and return the place after them."""
+    for vector in range(kept * e.n_responses):
+        first = 8 * (e.coefficients + vector * padded(q)) + lane % 8
         for j in range(q):
             out[np.uint64(place + j)] = e.memory[np.uint64(first + 8 * j)]
         place += q
@@ -98,7 +98,8 @@ def run_batch(
     `request` is (what, components, first lane, last lane). Each row of `out` receives
     LOSSES: the loss and the component count;
     SUMS: training and held-out sums of squares, as (2, blocks, components, lanes);
-    COEFFICIENTS: (lanes, responses, columns).
+    COEFFICIENTS: (lanes, responses, columns);
+    PATH: the same with component counts, from the most down, after the lanes.
     """
     m, (what, limit, start, stop) = e.memory, request
     first, last = start // 8, (stop + 7) // 8
@@ -116,7 +117,7 @@ def run_batch(
             row[0] = cached_loss(e, subset, drift)
             row[1] = e.tally[COMPONENTS]
         elif what == SUMS:
-            count = fit(e, subset, limit, (start, stop), False, drift)
+            count = fit(e, subset, limit, (start, stop), 0, drift)
             for sums in (e.fitted, e.press):
                 for block in range(first, last):
                     for a in range(1, limit + 1):
@@ -125,9 +126,10 @@ def run_batch(
         else:
             for block in range(first, last):
                 lanes = (max(start, 8 * block), min(stop, 8 * block + 8))
-                fit(e, subset, limit, lanes, True, q // (last - block))
+                kept = limit if what == PATH else 1
+                fit(e, subset, limit, lanes, kept, q // (last - block))
                 for lane in range(lanes[0], lanes[1]):
-                    place = _emit_lane(e, lane, q, row, place)
+                    place = _emit_lane(e, lane, kept, q, row, place)
 
 
 @lean_kernel

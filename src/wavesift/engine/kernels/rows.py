@@ -49,8 +49,18 @@ def _copy(m: np.ndarray, source: int, out: int, length: int, factor: float) -> N
 
 
 @routine
+def subset_place(e: Engine, columns: np.ndarray, single: bool) -> int:
+    """Where the subset lies side by side. An unbroken one does so in the data itself."""
+    unbroken = len(columns) > 0 and columns[-1] - columns[0] < len(columns)
+    unbroken = unbroken and (e.rows % 64 == 0 or not single)  # the single form pads each column
+    return e.data + columns[0] * (e.rows // 8) if unbroken else e.subset
+
+
+@routine
 def pack_subset(e: Engine, columns: np.ndarray, single: bool) -> None:
     """Lay the subset's columns side by side."""
+    if subset_place(e, columns, single) != e.subset:
+        return
     width = e.rows // 8
     step = padded(width) if single else width
     for j in range(len(columns)):
@@ -116,10 +126,10 @@ def _direct_score(
     m, (n, _, _, single) = e.memory, layout
     length = noise = splat(0.0)
     fill(m, score, n * single, splat(0.0))
-    step = padded(max(32, _CACHED // e.rows))
+    step, start = padded(max(32, _CACHED // e.rows)), subset_place(e, columns, single)
     for part in range((len(columns) + step - 1) // step):
         first, q = part * step, min(step, len(columns) - part * step)
-        subset, own = e.subset + first * (n if single else n // 8), weights + first
+        subset, own = start + first * (n if single else n // 8), weights + first
         if single:
             overlaps(m, e.residual, subset, own, q, n)
         else:
@@ -210,12 +220,11 @@ def _lay_out(e: Engine, fold: int, response: int, single: bool) -> Layout:
 
 @routine
 def fit_rows(
-    e: Engine, columns: np.ndarray, fold: int, response: int, limit: int, form: int, keep: bool
+    e: Engine, columns: np.ndarray, fold: int, response: int, limit: int, form: int, keep: int
 ) -> None:
     """Fit one response in the block of lane `fold`, with up to `limit` components.
 
-    The single form fits that lane alone, and fills the block with it. `keep` asks for the
-    coefficients.
+    The single form fits that lane alone, and fills the block with it. `keep` is as for `fit`.
     """
     layout, block, dual = _lay_out(e, fold, response, form == SINGLE), fold // 8, form == KERNEL
     m, n, zero = e.memory, layout[0], splat(0.0)
@@ -224,7 +233,11 @@ def fit_rows(
     fitted = _deflate(e, 0, block, layout, zero)
     doubt, rounding = zero, splat((EPSILON * m[8 * e.churn + 1]) ** 2)
     for a in range(1, limit + 1):
-        score, direction, floor = e.scores + a * n, e.directions + keep * (a - 1) * length, zero
+        score, direction, floor = (
+            e.scores + a * n,
+            e.directions + (keep > 0) * (a - 1) * length,
+            zero,
+        )
         if dual:
             multiply(m, (e.kernel, n, 1), (n, n), (e.residual, 1), (score, 1), False)
             if keep:
@@ -237,25 +250,24 @@ def fit_rows(
             loading = load(m, e.loadings + a)
             doubt = fma(loading * loading * before, rounding, doubt)
             add_to(m, e.doubt + a, doubt)
-    if keep:
-        _coefficients(e, columns, response, limit, dual)
+    for k in range(min(keep, limit)):
+        out = e.coefficients + (k * e.n_responses + response) * padded(len(columns))
+        _coefficients(e, columns, out, limit - k, dual)
 
 
 @routine
-def _coefficients(e: Engine, columns: np.ndarray, response: int, limit: int, dual: bool) -> None:
+def _coefficients(e: Engine, columns: np.ndarray, out: int, limit: int, dual: bool) -> None:
     """Undo the orthogonalisation, to express the fit in the subset's columns."""
     m, n, width = e.memory, e.rows, padded(len(columns))
+    _copy(m, e.loadings, e.unmixed, limit + 1, 1.0)
     for a in range(limit, 1, -1):
         for b in range(1, a):
             step = load(m, e.triangle + a * (e.cap + 1) + b)
-            add_to(m, e.loadings + b, load(m, e.loadings + a) * step)
-    out = e.coefficients + response * width
+            add_to(m, e.unmixed + b, load(m, e.unmixed + a) * step)
     target, length = (e.masked, n) if dual else (out, width)
     fill(m, target, length, splat(0.0))
-    combine(m, target, e.directions, e.loadings + 1, limit, length)
+    combine(m, target, e.directions, e.unmixed + 1, limit, length)
     if dual:
-        whole = len(columns) == e.n_features  # the data itself then lies as a packed subset would
-        if not whole:
-            pack_subset(e, columns, False)
-        matrix = e.data if whole else e.subset
-        multiply(m, (matrix, n, 1), (width, n), (target, 1), (out, 1), False)
+        pack_subset(e, columns, False)
+        matrix = (subset_place(e, columns, False), n, 1)
+        multiply(m, matrix, (width, n), (target, 1), (out, 1), False)

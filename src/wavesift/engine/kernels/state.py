@@ -59,12 +59,13 @@ class Engine(NamedTuple):
     fitted: int  # ... training sums of squares, ...
     quartic: int  # ... held-out sums of fourth powers, ...
     doubt: int  # ... and (cap + 1) squared bounds on the rounding error
-    coefficients: int
+    coefficients: int  # (counts, responses, columns), from the most components down
     curve: int
 
     triangle: int  # how each score was orthogonalised
     inverses: int  # 1 / t't
     loadings: int  # of y on each score
+    unmixed: int  # the same, for the scores as they were before orthogonalising
     churn: int  # the energy now in the kernel matrix, and all that has passed through it
     error: int
     residual: int
