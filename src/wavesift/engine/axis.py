@@ -6,6 +6,12 @@ _GAP_RATIO = 2.5
 _NEIGHBOURS = 5
 
 
+def is_monotonic(values: np.ndarray) -> bool:
+    """Whether values only rise or only fall."""
+    steps = np.diff(values)
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
 def gap_starts(axis: np.ndarray) -> np.ndarray:
     """Mark each column that begins a stretch of the axis: the first, and any after a gap.
 

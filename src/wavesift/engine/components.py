@@ -9,7 +9,7 @@ import numpy as np
 from wavesift.engine.folds import Folds, make_folds
 from wavesift.engine.kernels.rules import RULES
 from wavesift.engine.scaling import normalised
-from wavesift.engine.scorer import Scorer
+from wavesift.engine.scorer import Scorer, f_ratio
 from wavesift.errors import InputError, suggest
 
 
@@ -61,11 +61,7 @@ class ComponentScorer(Scorer):
 
     @property
     def _rule_factor(self) -> float:
-        if self.rule != "elbow":
-            return 1.0
-        from scipy.special import fdtri
-
-        return float(fdtri(len(self.data), len(self.data), 0.75))  # Haaland and Thomas, 1988
+        return f_ratio(self.n_rows, 0.75) if self.rule == "elbow" else 1.0  # Haaland and Thomas
 
     def set_folds(self, folds: Folds) -> None:
         """Score on as many other folds from now on."""

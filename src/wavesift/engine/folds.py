@@ -10,6 +10,8 @@ import numpy as np
 from wavesift.engine.groups import group_codes, group_means
 from wavesift.errors import InputError
 
+#: The rows to train on and the rows to test on.
+Split = tuple[np.ndarray, np.ndarray]
 HOLDOUT_SHARE = 5 / 39
 _MAX_RESAMPLED_ROWS = 20_000_000
 
@@ -32,7 +34,7 @@ class Folds:
     def __len__(self) -> int:
         return len(self.test)
 
-    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def __iter__(self) -> Iterator[Split]:
         for train, test in zip(self.train, self.test, strict=True):
             yield np.flatnonzero(train), np.flatnonzero(test)
 

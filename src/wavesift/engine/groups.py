@@ -27,7 +27,7 @@ def group_codes(groups: Any, n_rows: int) -> np.ndarray:
 def identical_rows(X: np.ndarray) -> np.ndarray:
     """Group codes under which exactly equal rows share a group."""
     owner = np.arange(len(X))
-    if np.diff(np.sort(X[:, X.shape[1] // 2])).all():  # no two rows agree even in this column
+    if len(np.unique(X[:, X.shape[1] // 2])) == len(X):  # no two agree even in one column
         return owner
     probe = X[:, :: max(1, X.shape[1] // 16)] + 0.0
     first: dict[bytes, int] = {}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from wavesift.engine.axis import locate
+from wavesift.engine.axis import is_monotonic, locate
 from wavesift.errors import InputError, listing
 
 
@@ -15,8 +15,7 @@ def axis_of(X: Any) -> np.ndarray | None:
         axis = np.array(list(X.columns), dtype=float)
     except (AttributeError, TypeError, ValueError):
         return None
-    steps = np.diff(axis)
-    return axis if axis.ndim == 1 and ((steps > 0).all() or (steps < 0).all()) else None
+    return axis if axis.ndim == 1 and is_monotonic(axis) else None
 
 
 def training_data(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -4,22 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wavesift.engine.scorer import Scorer
-
-Split = tuple[np.ndarray, np.ndarray]
+from wavesift.engine.folds import Split
+from wavesift.engine.scorer import Scorer, hit_rate
 
 _NULL = 1e-8  # eigenvalues of the within-class correlation below this count as zero
 _RIDGE = 1e-12  # makes duplicated columns solvable, and is too small to move a decision
 _STORED_CELLS = 40_000_000  # above this, a subset's scatter is computed when it is asked for
 _BATCH_CELLS = 2**22
-
-
-def hit_rate(correct: np.ndarray, classes: np.ndarray, balanced: bool) -> np.ndarray:
-    """Accuracy along the last axis, or the mean recall of the classes that are present."""
-    if not balanced:
-        return np.asarray(correct.mean(axis=-1))
-    recalls = [correct[..., classes == k].mean(axis=-1) for k in np.unique(classes)]
-    return np.asarray(np.mean(recalls, axis=0))
 
 
 def discriminants(scatter: np.ndarray, means: np.ndarray) -> np.ndarray:

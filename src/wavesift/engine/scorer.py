@@ -8,6 +8,21 @@ import numpy as np
 from wavesift.engine.folds import Folds
 
 
+def hit_rate(correct: np.ndarray, classes: np.ndarray, balanced: bool) -> np.ndarray:
+    """Accuracy along the last axis, or the mean recall of the classes that are present."""
+    if not balanced:
+        return np.asarray(correct.mean(axis=-1))
+    recalls = [correct[..., classes == k].mean(axis=-1) for k in np.unique(classes)]
+    return np.asarray(np.mean(recalls, axis=0))
+
+
+def f_ratio(degrees: int, level: float) -> float:
+    """How many times the least squared error another may be before an F test tells them apart."""
+    from scipy.special import fdtri
+
+    return float(fdtri(degrees, degrees, level))
+
+
 class Scorer(ABC):
     """Cross-validated loss of subsets of the columns of one data set.
 

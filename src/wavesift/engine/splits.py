@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from wavesift.engine.folds import holdout_size, y_block_holdouts
+from wavesift.engine.folds import Split, holdout_size, y_block_holdouts
 from wavesift.engine.groups import group_codes, group_means
 from wavesift.engine.scaling import normalised
 from wavesift.errors import InputError
 
-Split = tuple[np.ndarray, np.ndarray]
 MAX_SAMPLES = 20_000
 _CHUNK = 512
 

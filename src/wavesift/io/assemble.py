@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from wavesift.columns import find_column
+from wavesift.engine.axis import is_monotonic
 from wavesift.errors import InputError
 from wavesift.io import headers
-from wavesift.io.axis_labels import is_monotonic
 from wavesift.io.cells import is_number
 from wavesift.spectra.data import Spectra
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from wavesift.columns import name_key
-from wavesift.engine.axis import gap_starts
+from wavesift.engine.axis import gap_starts, is_monotonic
 from wavesift.io.cells import Numbers, is_number
 from wavesift.spectra.units import quantity_in, unit_in
 
@@ -152,12 +152,6 @@ def _is_stray(
     unbroken = len(axis) >= _FAR and not gap_starts(axis)[1:].any()
     far = step > _FAR * span / len(axis) and (value < 10 or (unbroken and not with_unit))
     return bool(step < 0 or apart or far)
-
-
-def is_monotonic(values: np.ndarray) -> bool:
-    """Whether values only rise or only fall."""
-    steps = np.diff(values)
-    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def is_counting(values: np.ndarray) -> bool:

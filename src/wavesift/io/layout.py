@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wavesift.engine.axis import is_monotonic
 from wavesift.errors import InputError
 from wavesift.io import axis_labels as labels
 from wavesift.io import headers
@@ -103,7 +104,7 @@ def _is_axis_row(
     alike = alike or np.allclose(under[0], first, rtol=0.3, atol=0)
     long = len(values) >= 20 and labels.is_regular(values)
     enough = len(values) > 2 and (named or long or values.max() > 10 or labels.is_counting(values))
-    return enough and labels.is_monotonic(values) and not alike
+    return enough and is_monotonic(values) and not alike
 
 
 def _bare_matrix(grid: Grid) -> AxisLabels:

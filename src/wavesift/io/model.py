@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wavesift import __version__
-from wavesift.engine.axis import locate
+from wavesift.engine.axis import is_monotonic, locate
 from wavesift.errors import InputError
 from wavesift.io.output import json_text, write_files
 from wavesift.spectra.bands import REACH, Bands
@@ -85,8 +85,7 @@ def _check_format(data: Any) -> None:
 
 def _restore(data: dict[str, Any]) -> Model:
     axis, selected = (finite_array(data[name], name) for name in ("axis", "selected"))
-    steps = np.diff(axis)
-    if axis.ndim != 1 or not ((steps > 0).all() or (steps < 0).all()):
+    if axis.ndim != 1 or not is_monotonic(axis):
         raise ValueError("the axis is out of order")
     bands = _bands(data["bands"], axis) if "bands" in data else None
     classes = tuple(map(str, data["classes"]))

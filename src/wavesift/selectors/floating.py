@@ -3,6 +3,7 @@
 import numpy as np
 
 from wavesift.engine.scorer import Scorer
+from wavesift.selectors.ranking import flips
 
 Records = dict[int, tuple[np.ndarray, float]]
 
@@ -64,8 +65,7 @@ def _best_flip(
     columns = np.flatnonzero(movable)
     if mask[columns[0]]:
         columns = columns[::-1]
-    trials = np.tile(mask, (len(columns), 1))
-    trials[np.arange(len(columns)), columns] ^= True
+    trials = flips(mask, columns)
     row, loss = scorer.best(trials)
     return trials[row].copy(), loss, int(columns[row])
 

@@ -11,7 +11,7 @@ from wavesift.engine.scorer import Scorer
 from wavesift.selectors import leardi
 from wavesift.selectors.base import Found, Selector
 from wavesift.selectors.problem import Problem
-from wavesift.selectors.ranking import best_prefix
+from wavesift.selectors.ranking import best_prefix, first_no_worse
 from wavesift.selectors.windows import points
 
 _LONGEST_PREFIX = 200
@@ -96,11 +96,8 @@ class GAPLS(Selector):
         n_steps = int(np.sum(np.cumsum(sizes) <= min(longest, problem.p - 1)))
         mask, curve = best_prefix(scorer, entry, np.arange(max(1, n_steps)))
         if self.answer == "f-test":
-            from scipy.special import fdtri
-
-            losses, degrees = curve["prefix_losses"], len(problem.y) - 1
-            good = losses <= losses.min() * np.sqrt(fdtri(degrees, degrees, 0.9))
-            mask = entry <= np.sort(entry)[curve["prefix_sizes"][np.argmax(good)] - 1]
+            step = first_no_worse(curve["prefix_losses"], len(problem.y) - 1, 0.9)
+            mask = entry <= np.sort(entry)[curve["prefix_sizes"][step] - 1]
         return Found(mask, scores, curve)
 
 

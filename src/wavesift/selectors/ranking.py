@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from wavesift.engine.scorer import Scorer
+from wavesift.engine.scorer import Scorer, f_ratio
 
 _BATCH_BYTES = 2**22
 #: Up to this many prefixes are all scored. With many rows, each costs far more.
@@ -71,6 +71,11 @@ def best_prefix(
 
 def _prefixes(entry: np.ndarray, turns: np.ndarray, part: slice) -> np.ndarray:
     return entry <= turns[part, None]
+
+
+def first_no_worse(losses: np.ndarray, degrees: int, level: float) -> int:
+    """The position of the first RMSECV that an F test cannot tell from the least."""
+    return int(np.argmax(losses <= losses.min() * np.sqrt(f_ratio(degrees, level))))
 
 
 def turns_of(scores: np.ndarray) -> np.ndarray:

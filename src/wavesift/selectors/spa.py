@@ -9,7 +9,7 @@ from wavesift.engine.models import settings
 from wavesift.engine.scaling import normalised
 from wavesift.selectors.base import Found, Selector
 from wavesift.selectors.problem import Problem
-from wavesift.selectors.ranking import as_mask, flips, rank
+from wavesift.selectors.ranking import as_mask, first_no_worse, flips, rank
 
 _BATCH_CELLS = 2**21
 
@@ -85,12 +85,8 @@ def _chains(X: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
 
 def _cut(problem: Problem, columns: np.ndarray) -> np.ndarray:
     """The fewest members, by relevance, that are not significantly worse than the best number."""
-    from scipy.special import fdtri
-
     subset, n = normalised(problem.X[:, columns])[0], len(problem.y)
     b = np.linalg.lstsq(subset, normalised(problem.responses.reshape(n, -1))[0], rcond=None)[0]
     order = columns[rank(np.linalg.norm(b, axis=1) * subset.std(axis=0))]
     losses = problem.scorer.score(_prefixes(order, problem.p))
-    return as_mask(
-        order[: np.argmax(losses <= losses.min() * np.sqrt(fdtri(n, n, 0.75))) + 1], problem.p
-    )
+    return as_mask(order[: first_no_worse(losses, n, 0.75) + 1], problem.p)

@@ -6,6 +6,7 @@ import numpy as np
 
 from wavesift.engine.groups import group_codes
 from wavesift.engine.scaling import exponent, root_mean_square
+from wavesift.engine.scorer import hit_rate
 
 _BOOTSTRAPS = 1000
 COVERAGE = 0.95
@@ -30,7 +31,7 @@ def confusion(codes: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.nd
 
 def balanced_accuracy(y: np.ndarray, predicted: np.ndarray) -> float:
     """The mean, over the classes in `y`, of the per cent that were recognised."""
-    return 100 * float(np.mean([np.mean(predicted[y == label] == label) for label in np.unique(y)]))
+    return 100 * float(hit_rate(predicted == y, y, balanced=True))
 
 
 @dataclass(frozen=True)

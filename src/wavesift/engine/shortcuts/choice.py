@@ -8,15 +8,16 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from wavesift.engine.lda import LDAScorer, hit_rate
+from wavesift.engine.folds import Split
+from wavesift.engine.lda import LDAScorer
 from wavesift.engine.racing import FoldLoss, FoldScorer
-from wavesift.engine.scorer import Scorer
+from wavesift.engine.scorer import Scorer, hit_rate
 from wavesift.engine.shortcuts.base import Margins, changes_only, own_margins
 from wavesift.engine.shortcuts.boosting import BoostingFold
 from wavesift.engine.shortcuts.forest import ForestFold
 from wavesift.engine.shortcuts.svm import SVCFold
 
-Splits = Sequence[tuple[np.ndarray, np.ndarray]]
+Splits = Sequence[Split]
 
 _SHORTCUTS: dict[tuple[str, str], Any] = {
     ("sklearn", "SVC"): SVCFold,
