@@ -1,6 +1,7 @@
 """Each method from Python, on one thread, beside the peer's."""
 
 import argparse
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,15 +23,18 @@ class Race:
 
     ours: Timing
     theirs: Timing
-    share: float
+    share: float = 1
 
     @classmethod
     def run(cls, name: str, pairing: Pairing, data: tuple, limit: float, enough: float) -> "Race":
-        """The peer is stopped at `limit`, or once we are `enough` times as fast."""
-        ours = time_ours(name, data, limit, **pairing.settings)
+        """The peer is stopped at `limit`, or once we are `enough` times as fast.
+
+        Unless subsets are counted, we are stopped once we cannot be ten times as fast as `limit`.
+        """
+        ours = time_ours(name, data, limit if pairing.subsets else limit / 10, **pairing.settings)
+        if np.isnan(ours.seconds) or (ours.failure and pairing.subsets):
+            return cls(ours, Timing())
         share = pairing.subsets / ours.count if pairing.subsets else 1
-        if ours.failure:
-            return cls(ours, Timing(), np.nan)
         patience = min(limit, max(2, enough * share * ours.seconds))
         return cls(ours, isolated(lambda: pairing.call(*data) and 1, patience), share)
 
@@ -40,8 +44,11 @@ class Race:
 
     def __str__(self) -> str:
         if np.isnan(self.ratio):
-            return f"peer {self.theirs.failure}" if self.theirs.failure else "-"
-        return "> " * bool(self.theirs.failure) + f"{self.ratio:.{int(self.ratio < 9.95)}f}x"
+            return f"peer {self.theirs.failure}" if self.theirs.failure else self.ours.failure
+        if self.theirs.failure and (self.ours.failure or self.ratio < 10):
+            return f"peer {self.theirs.failure}"
+        bound = "> " if self.theirs.failure else "< " if self.ours.failure else ""
+        return f"{bound}{self.ratio:.{int(self.ratio < 9.95)}f}x"
 
 
 def goals(arguments: argparse.Namespace) -> None:
@@ -64,9 +71,10 @@ def ratios(arguments: argparse.Namespace) -> None:
     for data in map(spectra, arguments.sizes):
         for name, row in races.items():
             row.append(Race.run(name, PAIRINGS[name], data, arguments.limit, arguments.enough))
+            print(name, data[0].shape, row[-1], file=sys.stderr)
 
     def worst(name: str) -> float:
-        finished = (r for r in races[name] if not (r.ours.failure or r.theirs.failure))
+        finished = (r for r in races[name] if not (np.isnan(r.ratio) or r.theirs.failure))
         return min((race.ratio for race in finished), default=np.inf)
 
     cells = [

@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=lambda text: text.split(","), default=SIZES)
     parser.add_argument("--methods", type=lambda text: text.split(","), default=list(METHODS))
     parser.add_argument("--limit", type=float, default=600, help="seconds for any one timing")
-    parser.add_argument("--enough", type=float, default=20, help="stop a peer at this ratio")
+    parser.add_argument("--enough", type=float, default=12, help="stop a peer at this ratio")
     arguments = parser.parse_args()
     for name in ("isrf", "ga-pls", "sffs", "lasso", "spa"):  # compile and import, before any fork
         METHODS[name].selector().fit(*spectra("200x30"))
