@@ -44,7 +44,7 @@ def test_learning_raises_the_evidence(n, p):
     X, y, _ = regression(n, p)
     evidence = Evidence(X, y[:, None], n)
     plain = evidence.plain()
-    learned = evidence.learn(bumps(np.arange(p) == 0, (0.0,)), plain, 20)
+    (learned,) = evidence.learn([bumps(np.arange(p) == 0, (0.0,))], plain, 20)
     before, after = (log_evidence(X, y, fit.variances, fit.penalty) for fit in (plain, learned))
     assert after > before + 1
 
@@ -135,3 +135,11 @@ def test_ten_rows_of_one_useful_column_and_constant_ones(p):
     X = np.ones((10, p))
     X[:, 0] = np.arange(10)
     assert_allclose(ws.Consensus().fit(X, 2 * X[:, 0] + 1).predict(X + 0.5), 2 * X[:, 0] + 2)
+
+
+@tall_and_wide
+def test_the_plain_ridge_has_more_evidence_than_other_penalties(n, p):
+    X, y, _ = regression(n, p)
+    plain = Evidence(X, y[:, None], n).plain()
+    found, *others = (log_evidence(X, y, np.ones(p), plain.penalty * k) for k in (1, 0.03, 30))
+    assert found > max(others) - 1e-3

@@ -4,23 +4,31 @@ Matrices are float64 in C order, so Fortran sees their transposes: our lower tri
 """
 
 import ctypes
+from functools import cache
+from typing import Any
 
 import numpy as np
 from numba.extending import get_cython_function_address
 
 
-def _call(library: str, name: str, *arguments: bytes | int | float | np.ndarray) -> None:
-    def pointer(value: bytes | int | float | np.ndarray) -> object:
-        if isinstance(value, np.ndarray):
-            assert value.dtype == np.float64
-            assert value.flags.c_contiguous
-            return value.ctypes.data_as(ctypes.c_void_p)
-        if isinstance(value, bytes):
-            return value
-        return ctypes.byref(ctypes.c_int(value) if type(value) is int else ctypes.c_double(value))
-
+@cache
+def _routine(library: str, name: str, n_arguments: int) -> Any:
     address = get_cython_function_address(f"scipy.linalg.cython_{library}", name)
-    ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * len(arguments))(address)(*map(pointer, arguments))
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * n_arguments)(address)
+
+
+def _pointer(value: bytes | int | float | np.ndarray) -> object:
+    if isinstance(value, np.ndarray):
+        assert value.dtype == np.float64
+        assert value.flags.c_contiguous
+        return value.ctypes.data
+    if isinstance(value, bytes):
+        return value
+    return ctypes.byref(ctypes.c_int(value) if type(value) is int else ctypes.c_double(value))
+
+
+def _call(library: str, name: str, *arguments: bytes | int | float | np.ndarray) -> None:
+    _routine(library, name, len(arguments))(*map(_pointer, arguments))
 
 
 def lower_products(rows: np.ndarray) -> np.ndarray:
@@ -30,12 +38,22 @@ def lower_products(rows: np.ndarray) -> np.ndarray:
     return out
 
 
-def whitener_of(lower: np.ndarray) -> np.ndarray:
-    """Overwrite the lower triangle of a positive definite matrix by its inverse Cholesky factor."""
-    n = len(lower)
-    _call("lapack", "dpotrf", b"U", n, lower, n, 0)
-    _call("lapack", "dtrtri", b"U", b"N", n, lower, n, 0)
+def factorise(lower: np.ndarray) -> None:
+    """Overwrite the lower triangle of a positive definite matrix by its Cholesky factor."""
+    _call("lapack", "dpotrf", b"U", len(lower), lower, len(lower), 0)
+
+
+def invert(lower: np.ndarray) -> np.ndarray:
+    """Overwrite a lower triangular matrix by its inverse."""
+    _call("lapack", "dtrtri", b"U", b"N", len(lower), lower, len(lower), 0)
     return lower
+
+
+def solve(lower: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The solution of `lower @ x = right`, for a lower triangular matrix."""
+    n, out = len(lower), right.T.copy()
+    _call("blas", "dtrsm", b"L", b"U", b"T", b"N", n, len(out), 1.0, lower, n, out, n)
+    return out.T
 
 
 def whiten(whitener: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy import sparse
 from wavesift.engine.components import ComponentScorer
 from wavesift.engine.folds import Folds
 from wavesift.engine.parallel import run_tasks
-from wavesift.selectors.consensus_relevance import PLAIN_FITS, Evidence, Ridge, bumps, ridge_seconds
+from wavesift.selectors.consensus_relevance import FIRST_FITS, Evidence, Ridge, bumps, ridge_seconds
 from wavesift.selectors.problem import Problem
 from wavesift.selectors.ranking import turns_of
 
@@ -148,7 +148,7 @@ def _weigh(
 def expected_seconds(n: int, p: int, n_folds: int, n_iterations: int) -> float:
     """How long `convene` will take on one core of this machine."""
     seconds = n_folds * ridge_seconds(max(n - n // max(n_folds, 1), 1), p) + ridge_seconds(n, p)
-    return seconds * (PLAIN_FITS + len(_WIDTHS) * (n_iterations + 1))
+    return seconds * (FIRST_FITS + len(_WIDTHS) * n_iterations)
 
 
 def _steadied(verdicts: list[Verdict]) -> Verdict:
@@ -189,7 +189,7 @@ def _fit_ridges(
     evidence = Evidence(X, responses, max(shares.sum() - 1, 1))
     del X
     plain = evidence.plain()
-    return [*(evidence.learn(basis, plain, n_iterations) for basis in bases), plain], spread
+    return [*evidence.learn(bases, plain, n_iterations), plain], spread
 
 
 def _held_out(residuals: np.ndarray, folds: Folds) -> np.ndarray:

@@ -9,12 +9,13 @@ import time
 import timeit
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from wavesift.engine.parallel import single_threaded_blas
-from wavesift.selectors.consensus_algebra import lower_products, whiten, whitener_of
+from wavesift.selectors.consensus_algebra import factorise, invert, lower_products, solve, whiten
 
 #: Penalties, as shares of the trace. Below the last, rounding errors would decide the fit.
 _PENALTIES = 10.0 ** -np.arange(-1, 13)
@@ -24,8 +25,8 @@ _DORMANT = 1e-9
 _HEAD_START = 0.01
 _REACH = 3
 _REFINEMENTS = 2
-#: How many regressions `Evidence.plain` solves.
-PLAIN_FITS = len(_PENALTIES) + _REFINEMENTS
+#: What comes before learning, in regressions. Trying a penalty costs about a quarter of one.
+FIRST_FITS = len(_PENALTIES) / 4 + _REFINEMENTS + 2
 
 
 def bumps(starts: np.ndarray, widths: tuple[float, ...]) -> sparse.csr_array:
@@ -95,32 +96,43 @@ class Evidence:
         if self.tall:
             weighted *= root[:, None]
         system = weighted if self.tall else lower_products(weighted)
+        white, misfit, cost = self._factorise(system, root[:, None])
+        whitener = invert(system)
+        columns = whitener if self.tall else whiten(whitener, weighted)
+        lengths = np.einsum("ij,ij->j", columns, columns)
+        freedom = np.maximum(1 - lengths, 0) if self.tall else lengths
+        return Ridge(white.T @ columns * root, variances, freedom, penalty, misfit, cost)
+
+    def _factorise(self, system: np.ndarray, root: Any) -> tuple[np.ndarray, float, float]:
+        """Overwrite the products of the weighted data by the Cholesky factor of their ridge.
+
+        Returns the whitened responses, and the `misfit` and the `cost` of a `Ridge`.
+        """
         system.flat[:: len(system) + 1] += 1
-        whitener = whitener_of(system)
-        volume = -2 * np.log(whitener.diagonal()).sum()
-        if self.tall:
-            white = whitener @ (self.right * root[:, None])
-            freedom = np.maximum(1 - np.einsum("ij,ij->j", whitener, whitener), 0)
-            coefficients, misfit = white.T @ whitener * root, self.total - np.sum(white**2)
-        else:
-            white, columns = whitener @ self.right, whiten(whitener, weighted)
-            freedom = np.einsum("ij,ij->j", columns, columns)
-            coefficients, misfit = white.T @ columns * root, np.sum(white**2)
+        factorise(system)
+        white = solve(system, self.right * root if self.tall else self.right)
+        misfit = self.total - np.sum(white**2) if self.tall else np.sum(white**2)
         misfit = max(float(misfit), 1e-14 * self.total)
-        cost = self.n_free * np.log(misfit) + volume
-        return Ridge(coefficients, variances, freedom, penalty, misfit, float(cost))
+        return white, misfit, self.n_free * np.log(misfit) + 2 * np.log(system.diagonal()).sum()
 
     def plain(self) -> Ridge:
         """The best ridge regression in which all columns are alike."""
-        flat, trace = np.ones(len(self.squares)), self.squares.sum() or 1.0
-        fit = min((self.ridge(flat, trace * share) for share in _PENALTIES), key=lambda f: f.cost)
+        products = self.matrix if self.tall else lower_products(self.matrix)
+        penalties = (self.squares.sum() or 1.0) * _PENALTIES
+        best = min(penalties, key=lambda own: self._factorise(products / own, own**-0.5)[2])
+        fit = self.ridge(np.ones(len(self.squares)), best)
         for _ in range(_REFINEMENTS):
-            fit = self.ridge(flat, self._next_penalty(fit))
+            fit = self.ridge(fit.variances, self._next_penalty(fit))
         return fit
 
-    def learn(self, basis: sparse.csr_array, start: Ridge, n_iterations: int) -> Ridge:
+    def learn(self, bases: list[sparse.csr_array], plain: Ridge, n_iterations: int) -> list[Ridge]:
+        """The fit that each set of bumps leads to."""
+        start = self.ridge(plain.variances, _HEAD_START * plain.penalty)
+        return [self._climb(basis, start, n_iterations) for basis in bases]
+
+    def _climb(self, basis: sparse.csr_array, fit: Ridge, n_iterations: int) -> Ridge:
         """Raise the bumps whose coefficients exceed what their prior expects; lower the rest."""
-        fit, spread = self.ridge(start.variances, _HEAD_START * start.penalty), basis.T
+        spread = basis.T
         heights = np.full(basis.shape[0], basis.shape[1] / basis.sum())
         for _ in range(n_iterations):
             noise = fit.misfit / (self.n_free * fit.penalty)
