@@ -34,11 +34,12 @@ def predict(
     """
     from wavesift.io.model import load_model
     from wavesift.io.output import csv_text, json_text, write_table
+    from wavesift.io.stored import SPECTRA
     from wavesift.studies.predict import score_predictions
 
     calibration = load_model(model)
     spectra = reading.read(data, calibration.expected_axis)
-    inputs = (*spectra.sources, model / "model.json" if model.is_dir() else model)
+    inputs = (*spectra.sources, SPECTRA.file_at(model))
     table = calibration.predict_table(spectra)
     scores = score_predictions(calibration, spectra, table, target)
     notes, flagged = [*spectra.notes, *table.attrs["notes"]], int(table["outlier"].sum())

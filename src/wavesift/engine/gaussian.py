@@ -3,6 +3,7 @@
 import numpy as np
 
 _BLOCK_CELLS = 2**15  # few enough to stay in the processor's cache
+_ROWS_AT_ONCE = 1024
 
 
 def gaussian_kernel(
@@ -19,6 +20,16 @@ def gaussian_kernel(
         block = a[start : start + step] @ b
         out[start : start + step] = np.exp(block, out=block)
     return out
+
+
+def kernel_sums(
+    rows: np.ndarray, centres: np.ndarray, gamma: float, weights: np.ndarray
+) -> np.ndarray:
+    """Each row's `gaussian_kernel`, summed over the centres with `weights`."""
+    if not len(centres):
+        return np.zeros(len(rows))
+    parts = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+    return np.concatenate([gaussian_kernel(part, centres, gamma) @ weights for part in parts])
 
 
 def kernel_gamma(setting: str | float, X: np.ndarray) -> float:

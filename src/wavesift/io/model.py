@@ -1,6 +1,5 @@
 """model.json: a calibration as plain data. Loading one runs no code from it."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +7,13 @@ import numpy as np
 
 from wavesift import __version__
 from wavesift.engine.axis import is_monotonic, locate
-from wavesift.errors import InputError
 from wavesift.io.output import json_text, write_files
+from wavesift.io.stored import SPECTRA
 from wavesift.spectra.bands import REACH, Bands
 from wavesift.spectra.model import Model
 from wavesift.spectra.predictors import PREDICTORS, finite_array, predictor_from
 from wavesift.spectra.preprocess import FittedChain
 from wavesift.spectra.screening import Screen
-
-FORMAT, FORMAT_VERSION = "wavesift-model", 1
 
 
 def model_text(model: Model) -> str:
@@ -24,8 +21,7 @@ def model_text(model: Model) -> str:
     kind = next(name for name, kind in PREDICTORS.items() if isinstance(model.predictor, kind))
     return json_text(
         {
-            "format": FORMAT,
-            "format_version": FORMAT_VERSION,
+            **SPECTRA.stamp,
             "wavesift": __version__,
             **{name: getattr(model, name) for name in ("target", "method", "unit", "quantity")},
             "classes": model.classes,
@@ -55,32 +51,7 @@ def load_model(path: str | Path) -> Model:
     path : str or Path
         A `model.json`, or the folder that holds it.
     """
-    path = Path(path)
-    path = path / "model.json" if path.is_dir() else path
-    try:
-        data = json.loads(path.read_bytes())
-        _check_format(data)
-        return _restore(data)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the model.json of a study.") from error
-    except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-        raise InputError(
-            f"{path}: this model cannot be used: {cause}. Give an unedited model.json, or run the "
-            "study again."
-        ) from error
-
-
-def _check_format(data: Any) -> None:
-    found = data.get("format") if isinstance(data, dict) else None
-    if found != FORMAT:
-        pulse = "; for a pulse model, use `wavesift ppg predict`" if "ppg" in str(found) else ""
-        raise ValueError(f"it is not a wavesift model for spectra{pulse}")
-    if finite_array(data["format_version"], "format_version") != FORMAT_VERSION:
-        raise ValueError(
-            f"its format version is {data['format_version']!r}, and this wavesift reads "
-            f"{FORMAT_VERSION}, so a newer wavesift may be needed"
-        )
+    return SPECTRA.load(path, _restore)
 
 
 def _restore(data: dict[str, Any]) -> Model:

@@ -2,23 +2,17 @@
 
 import json
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wavesift import __version__
-from wavesift.errors import InputError
-from wavesift.io import limits
 from wavesift.io.output import plain
+from wavesift.io.stored import PULSE
 from wavesift.ppg.features import FEATURES
 from wavesift.ppg.model import Classifier, PPGModel
 from wavesift.ppg.scaling import Scaling
-
-FILE_NAME = "ppg-model.json"
-FORMAT, FORMAT_VERSION = "wavesift-ppg-model", 1
-_MAX_BYTES = 500 * 10**6
 
 
 def ppg_model_text(model: PPGModel) -> str:
@@ -28,8 +22,7 @@ def ppg_model_text(model: PPGModel) -> str:
         for name, each in model.classifiers.items()
     }
     content = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        **PULSE.stamp,
         "wavesift_version": __version__,
         "classes": model.classes,
         "length": model.length,
@@ -52,29 +45,7 @@ def load_ppg_model(path: str | PathLike[str]) -> PPGModel:
     -------
     PPGModel
     """
-    file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
-    advice = f"Give the {FILE_NAME} that `wavesift ppg study` wrote."
-    limits.check_file(file, _MAX_BYTES)
-    try:
-        with limits.reading(file):
-            content = json.loads(file.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file}: not a model, or a damaged one ({error}). {advice}") from error
-    kind = content.get("format") if isinstance(content, dict) else None
-    if kind != FORMAT:
-        if str(kind).endswith("model"):
-            raise InputError(f"{file}: a model for spectra. Apply it with `wavesift predict`.")
-        raise InputError(f"{file}: not a PPG model. {advice}")
-    if content.get("format_version") != FORMAT_VERSION:
-        raise InputError(
-            f"{file}: the model has format version {content.get('format_version')}, and this "
-            f"wavesift reads version {FORMAT_VERSION}. Upgrade wavesift."
-        )
-    try:
-        with np.errstate(all="ignore"):
-            return _build(content)
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
-        raise InputError(f"{file}: the model is damaged ({error!r}). {advice}") from error
+    return PULSE.load(path, _build)
 
 
 def _build(content: dict[str, Any]) -> PPGModel:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from wavesift.engine.gaussian import gaussian_kernel, kernel_gamma
+from wavesift.engine.gaussian import kernel_gamma, kernel_sums
+from wavesift.engine.trees import leaves
 
 Rule = dict[str, Any]
-_ROWS_AT_ONCE = 2000
 
 
 def rule_of(name: str, model: Any, X: np.ndarray) -> Rule:
@@ -66,29 +66,17 @@ def apply_rule(rule: Rule, X: np.ndarray) -> np.ndarray:
         scores = X @ np.array(rule["weights"], dtype=float)
     elif rule["kind"] == "kernel":
         vectors, weights = (np.array(rule[key], dtype=float) for key in ("vectors", "weights"))
-        pieces = np.split(X, range(_ROWS_AT_ONCE, len(X), _ROWS_AT_ONCE))
-        gamma = float(rule["gamma"])
-        scores = np.concatenate([gaussian_kernel(p, vectors, gamma) @ weights for p in pieces])
+        scores = kernel_sums(X, vectors, float(rule["gamma"]), weights)
     elif rule["kind"] == "trees":
-        single = X.astype(np.float32)
-        scores = np.sum([_leaf_values(tree, single) for tree in rule["trees"]], axis=0)
+        scores = np.sum([_leaf_values(tree, X) for tree in rule["trees"]], axis=0)
     else:
         raise ValueError(f"unknown kind of rule '{rule['kind']}'")
     return np.asarray(scores + float(rule["offset"]))
 
 
 def _leaf_values(tree: Rule, X: np.ndarray) -> np.ndarray:
-    left, right, feature = (np.array(tree[key], dtype=int) for key in ("left", "right", "feature"))
-    value, inner = np.array(tree["value"], dtype=float), np.flatnonzero(left >= 0)
-    if not len(left) == len(right) == len(feature) == len(value):
-        raise ValueError("a tree's lists differ in length")
-    children = np.stack([left[inner], right[inner]])
-    if (children <= inner).any() or (children >= len(left)).any():
-        raise ValueError("a tree's branches do not lead to leaves")
-    if feature.min() < 0 or feature.max() >= X.shape[1] or not np.isfinite(value).all():
-        raise ValueError("a tree asks for a feature or a value that does not exist")
-    nodes = np.zeros(len(X), dtype=int)
-    while len(rows := np.flatnonzero(left[nodes] >= 0)):
-        at = nodes[rows]
-        nodes[rows] = np.where(X[rows, feature[at]] <= value[at], left[at], right[at])
-    return np.asarray(value[nodes])
+    value, children = np.array(tree["value"], float), np.column_stack([tree["left"], tree["right"]])
+    if not np.isfinite(value).all():
+        raise ValueError("a tree holds something other than numbers")
+    nodes = leaves(X, np.zeros(1), children, np.array(tree["feature"]), value)
+    return np.asarray(value[nodes[:, 0]])

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-_ROWS_AT_ONCE = 1024
+from wavesift.engine.gaussian import kernel_sums
+from wavesift.engine.trees import leaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +30,8 @@ class Kernel:
     intercept: np.ndarray
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        centre = self.vectors[:1].sum(axis=0)
-        vectors, parts = (self.vectors - centre) / self.widths, []
-        for start in range(0, len(X), _ROWS_AT_ONCE):
-            rows = (X[start : start + _ROWS_AT_ONCE] - centre) / self.widths
-            squares = np.sum(rows**2, axis=1)[:, None] + np.sum(vectors**2, axis=1)
-            parts.append(np.exp(2 * rows @ vectors.T - squares) @ self.weights)
-        return np.asarray(np.concatenate(parts) + self.intercept)
+        sums = kernel_sums(X / self.widths, self.vectors / self.widths, 1.0, self.weights)
+        return np.asarray(sums + self.intercept)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +45,7 @@ class Forest:
     values: np.ndarray
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        children, columns = self.children.astype(int), self.columns.astype(int)
-        branches = children[:, 0] >= 0
-        if (children[branches] <= np.flatnonzero(branches)[:, None]).any():
-            raise ValueError("a tree leads back to an earlier node")
-        X, nodes = X.astype(np.float32), np.tile(self.roots.astype(int), (len(X), 1))
-        while branches[nodes].any():
-            right = np.take_along_axis(X, columns[nodes], axis=1) > self.thresholds[nodes]
-            nodes = np.where(branches[nodes], children[nodes, right.astype(int)], nodes)
+        nodes = leaves(X, self.roots, self.children, self.columns, self.thresholds)
         return np.asarray(self.values[nodes].mean(axis=1))
 
 

@@ -12,6 +12,7 @@ from wavesift.engine.axis import gap_starts
 from wavesift.errors import InputError, suggest
 from wavesift.spectra.blanks import Blanks
 from wavesift.spectra.data import Spectra
+from wavesift.spectra.predictors import finite_array
 from wavesift.spectra.steps import ALIASES, KINDS, Kind, problem_with
 
 
@@ -210,9 +211,9 @@ def _widen(mask: np.ndarray, window: int) -> np.ndarray:
 
 
 def _finite(data: Any, shape: tuple[int, ...]) -> np.ndarray:
-    values = np.array(data, dtype=float)
-    if values.shape != shape or not np.isfinite(values).all() or (shape == (1,) and not values[0]):
-        raise ValueError(f"expected finite numbers in the shape {shape}")
+    values = finite_array(data, "a step's state")
+    if values.shape != shape or (shape == (1,) and not values[0]):
+        raise ValueError(f"expected numbers in the shape {shape}")
     return values
 
 

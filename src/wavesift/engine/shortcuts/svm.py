@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.class_weight import compute_sample_weight
 
-from wavesift.engine.gaussian import gaussian_kernel, kernel_gamma
+from wavesift.engine.gaussian import gaussian_kernel, kernel_gamma, kernel_sums
 from wavesift.engine.kernels.svm import solve_dual
 from wavesift.engine.shortcuts.base import changes_only
 
@@ -32,8 +32,10 @@ class SVCFold:
         gamma = kernel_gamma(self._estimator.gamma, train)
         gram = gaussian_kernel(train, train, gamma, np.float32)
         weights, offset = solve_dual(gram, self._bounds, float(self._estimator.tol))
-        similarity = gaussian_kernel(self._test[:, columns], train[weights != 0], gamma)
-        return np.asarray(-(similarity @ weights[weights != 0] + offset))
+        sums = kernel_sums(
+            self._test[:, columns], train[weights != 0], gamma, weights[weights != 0]
+        )
+        return np.asarray(-(sums + offset))
 
 
 class LandmarkFold:

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from wavesift.io.ppg_model import FILE_NAME, ppg_model_text
+from wavesift.io.ppg_model import ppg_model_text
+from wavesift.io.stored import PULSE
 from wavesift.ppg.classifiers import CLASSIFIERS
 from wavesift.ppg.epochs import Waveform
 from wavesift.ppg.model import PPGModel
@@ -182,4 +183,4 @@ class PPGResult(Result):
         }
 
     def files(self) -> dict[str, str | bytes]:
-        return {FILE_NAME: ppg_model_text(self.model)}
+        return {PULSE.file_name: ppg_model_text(self.model)}
