@@ -1,7 +1,12 @@
-"""The error that stands for bad input, and help in wording it."""
+"""The error that stands for bad input, help in wording it, and other libraries' warnings."""
 
 import difflib
-from collections.abc import Iterable
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+_CATCHING = threading.RLock()  # catching warnings changes the whole process
 
 
 class InputError(ValueError):
@@ -22,3 +27,11 @@ def suggest(name: str, known: Iterable[object]) -> str:
     if near:
         return "Did you mean " + " or ".join(f"'{choices[match]}'" for match in near) + "?"
     return f"Choose from: {listing(choices.values(), 40)}." if choices else "There is none."
+
+
+@contextmanager
+def caught_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Collect a library's warnings, which would otherwise be printed."""
+    with _CATCHING, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield caught

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from wavesift import read_spectra
-from wavesift.io.tables import read_table
+from wavesift.io.tables import read_cells
 
 DIALECTS = st.fixed_dictionaries(
     {
@@ -101,7 +101,7 @@ def test_references_and_events(tmp_path_factory, dialect, ids, seed, n_rows, hea
     ]
     rows[seed % n_rows][1], numbers[seed % n_rows] = missing, np.nan
     path = write(tmp_path_factory.getbasetemp(), [map(dialect["case"], header), *rows], dialect)
-    table = read_table(path)
+    table = read_cells(path).frame()
     assert [name.lower() for name in table] == header
     assert table.iloc[:, 0].map(str).tolist() == names
     assert_allclose(table.iloc[:, 1], numbers, rtol=1e-14)

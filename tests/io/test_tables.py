@@ -4,11 +4,16 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from wavesift.columns import find_column
 from wavesift.errors import InputError
-from wavesift.io.tables import find_column, read_table
+from wavesift.io.tables import read_cells
 
 CLEAN = {"sample": ["a", "b", "c"], "glucose": [1.5, 2.25, 3.0]}
 BODY = "a,1.5\nb,2.25\nc,3\n"
+
+
+def read_table(path, text=(), **options):
+    return read_cells(path, **options).frame(text)
 
 
 @pytest.fixture

@@ -98,3 +98,16 @@ def test_outputs_spare_the_users_files(cli, tmp_path):
     assert "holds the data" in cli(*study, "data").err
     assert cli(*study, "out").status == cli(*study, "out").status == 0
     assert "Name it p.csv" in cli("predict", "out", "data", "--out", "p.xlsx").err
+
+
+def test_converting_readings_of_zero_or_less_is_noted_by_both_studies():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0.2, 0.8, (30, 12))
+    X[[3, 7], 5] = 0, -0.01
+    data = spectra(X, sample=np.arange(30), y=X[:, 1] + X[:, 2])
+    for steps, noted in (("absorbance", True), ("none", False)):
+        for result in (
+            ws.select(data, "y", "full", preprocess=steps),
+            ws.compare(data, "y", "full", repeats=1, preprocess=steps),
+        ):
+            assert any("2 readings are 0 or less" in note for note in result.notes) == noted

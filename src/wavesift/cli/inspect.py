@@ -1,14 +1,10 @@
 """`wavesift inspect`."""
 
-from pathlib import Path
-
-from wavesift.cli.options import Output
+from wavesift.cli.options import Files, Output
 from wavesift.cli.reading import Reading
 
-_READING, _OUTPUT = Reading(), Output()
 
-
-def inspect(data: list[Path], /, *, reading: Reading = _READING, output: Output = _OUTPUT) -> None:
+def inspect(data: Files, /, *, reading: Reading = Reading(), output: Output = Output()) -> None:
     """Show what wavesift reads from your files, and what deserves a second look.
 
     Parameters

@@ -27,14 +27,24 @@ class Output:
     """Show no progress and no summary."""
 
 
+def _check_jobs(_: type, jobs: int) -> None:
+    if jobs == 0:
+        raise ValueError("It cannot be 0. Give a number of threads, or -1 for all cores.")
+
+
 @Parameter(name="*", group=_RUNNING)
 @dataclass(frozen=True, kw_only=True)
-class Run(Output):
+class Threaded(Output):
+    jobs: Annotated[int, Parameter(validator=_check_jobs)] = -1
+    """Number of threads. Default: all cores."""
+
+
+@Parameter(name="*", group=_RUNNING)
+@dataclass(frozen=True, kw_only=True)
+class Run(Threaded):
     out: Path | None = None
     """Folder for the report, the tables and the model. Default: wavesift-COMMAND."""
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**32))] = 0
     """Seed of every random choice. Default: 0."""
-    jobs: int = -1
-    """Number of threads. Default: all cores."""
     scheduler: str | None = None
     """Address of a Dask scheduler that runs the tasks."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Group, Parameter
 
-from wavesift.cli.options import Output, Run
+from wavesift.cli.options import Run, Threaded
 from wavesift.errors import InputError
 
 if TYPE_CHECKING:
@@ -76,11 +76,9 @@ class Epochs:
 
 @Parameter(name="*", group=Group("Running", sort_key=9))
 @dataclass(frozen=True, kw_only=True)
-class Listing(Output):
+class Listing(Threaded):
     out: Path | None = None
     """CSV file to write. Default: print the table."""
-    jobs: int = -1
-    """Number of threads. Default: all cores."""
 
 
 _Values = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
@@ -252,8 +250,6 @@ def _measure(
     from wavesift.studies.ppg.epochs import ppg_features
 
     signals, events = epochs.sources(files)
-    if listing.jobs == 0:
-        raise InputError("--jobs cannot be 0. Give a number of threads, or -1 for all cores.")
     settings |= reading.arguments(events) | {"markers": epochs.markers, "n_jobs": listing.jobs}
     with showing_progress(listing):
         return ppg_features(signals, **settings)

@@ -20,8 +20,6 @@ def run_study(
 ) -> None:
     """Run `study`, which is given a folder for its finished tasks; save and print its result."""
     out = run.out or Path(f"wavesift-{name}")
-    if run.jobs == 0:
-        raise InputError("--jobs cannot be 0. Give a number of threads, or -1 for all cores.")
     if out.exists() and not out.is_dir():
         raise InputError(f"--out: {out} is a file. Name a folder.")
     if out.resolve() in map(Path.resolve, inputs):

@@ -12,6 +12,11 @@ def is_monotonic(values: np.ndarray) -> bool:
     return bool((steps > 0).all() or (steps < 0).all())
 
 
+def usual_step(axis: np.ndarray) -> float:
+    """The median distance between neighbours; 0 for a single point."""
+    return float(np.median(np.abs(np.diff(axis)))) if len(axis) > 1 else 0.0
+
+
 def gap_starts(axis: np.ndarray) -> np.ndarray:
     """Mark each column that begins a stretch of the axis: the first, and any after a gap.
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wavesift.columns import name_key
+from wavesift.engine.axis import usual_step
 from wavesift.errors import InputError, listing
 from wavesift.io import limits
 from wavesift.io.assemble import named_after
@@ -85,16 +86,12 @@ def _common_axis(
                 "same gaps, or leave the odd files out."
             )
     axis = expected if expected is not None and _alike(expected, usual.axis) else usual.axis
-    reach = _REACH * _step(axis)
+    reach = _REACH * usual_step(axis)
     low, high = max(p.axis.min() for p in distinct), min(p.axis.max() for p in distinct)
     common = axis[(axis >= low - reach) & (axis <= high + reach)]
     moved = [part.place(0) for part in parts if not np.isin(common, part.axis).all()]
     note = f"The files' axes differ slightly, so all were put on one of {_span(common)}."
     return common, [note + (f" Interpolated: {listing(moved, 5)}." if moved else "")]
-
-
-def _step(axis: np.ndarray) -> float:
-    return float(np.median(np.abs(np.diff(axis)))) if len(axis) > 1 else 0.0
 
 
 def _span(axis: np.ndarray) -> str:
@@ -105,7 +102,7 @@ def _alike(one: np.ndarray, other: np.ndarray) -> bool:
     """Whether each axis has a point near every point of the other."""
     if min(len(one), len(other)) < 10:
         return False
-    steps = sorted([_step(one), _step(other)])
+    steps = sorted([usual_step(one), usual_step(other)])
     near = max(_END_STEPS * steps[1], _END_SHARE * float(np.ptp(other)))
     return steps[1] <= 4.5 * steps[0] and max(_farthest(one, other), _farthest(other, one)) <= near
 

@@ -61,6 +61,12 @@ class Row:
         """Whether any cell is a number."""
         return any(map(is_number, self.filled))
 
+    @property
+    def padded_width(self) -> int:
+        """The number of cells, empty ones too, if the row ends in a separator; otherwise 0."""
+        padded = self.text.rstrip(" ").endswith(self.separator)
+        return self.text.count(self.separator) + 1 if padded else 0
+
     def cell(self, column: int) -> str:
         """One cell; empty beyond the end of the row."""
         return self.cells[column] if column < len(self.cells) else ""

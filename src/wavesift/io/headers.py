@@ -130,7 +130,7 @@ def header_cells(grid: Grid, header: Row, below: Sequence[Row]) -> list[str]:
     names = header.cells
     below = below[:20]
     longer = bool(below) and all(len(row.cells) == len(names) + 1 for row in below)
-    if not longer or not names[0] or header.text.rstrip(" ").endswith(header.separator):
+    if not longer or not names[0] or header.padded_width:
         return names
     first = [row.cells[0] for row in below]
     labels = len(set(first)) == len(first) and all(c.isdigit() or not is_number(c) for c in first)

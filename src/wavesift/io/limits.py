@@ -1,4 +1,4 @@
-"""The sizes past which input is refused, before memory is set aside for it."""
+"""Refusing input: past the limits of size, before memory is set aside, or if it is unreadable."""
 
 import zlib
 from collections.abc import Iterator
@@ -53,3 +53,18 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: cannot be read ({reason}). Check the file.") from error
     except MemoryError as error:
         raise InputError(f"{path}: too large for this machine's memory. Split it.") from error
+
+
+@contextmanager
+def parsing(path: Path, kind: str, advice: str = "Export it again.") -> Iterator[None]:
+    """Turn whatever a format's library raises on a broken file into a message."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        reason = str(error).strip()[:200] or type(error).__name__
+        raise InputError(
+            f"{path}: cannot be read as {kind}; its header or data is damaged, or it is of "
+            f"another kind ({reason}). {advice}"
+        ) from error

@@ -89,9 +89,7 @@ def _names(grid: Grid, layout: InRows) -> tuple[list[str], list[int]]:
                 f"{grid.place(header.line, j)}: '{names[j]}' stands among the wavelengths but is "
                 "not one. Correct it, or give the column a name and move it to the front."
             )
-    if header.text.rstrip(" ").endswith(header.separator):
-        names += [""] * (header.text.count(header.separator) + 1 - len(names))
-    return names, columns
+    return names + [""] * (header.padded_width - len(names)), columns
 
 
 def _spoilt_labels(names: list[str], columns: list[int], axis: np.ndarray) -> Iterator[int]:

@@ -6,51 +6,16 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from wavesift.columns import find_column, match_column, name_key
+from wavesift.columns import name_key
 from wavesift.errors import InputError, listing
 from wavesift.io import headers, limits, workbooks
 from wavesift.io.cells import doubtful_names, is_missing, is_number, parse_decimal, text_column
 from wavesift.io.delimited import open_delimited
 from wavesift.io.grid import Grid, Row
-
-__all__ = ["find_column", "match_column", "read_table"]
-
-
-def read_table(
-    path: str | PathLike[str],
-    *,
-    sheet: str | int | None = None,
-    decimal: str | None = None,
-    text: Collection[str] = (),
-) -> pd.DataFrame:
-    """Read a table from a text file or a workbook.
-
-    Titles, a row of units, empty rows, totals and footers are left out.
-
-    Parameters
-    ----------
-    path : path
-        A CSV, TSV, text, xlsx, xls or ods file.
-    sheet : str or int, optional
-        A sheet's name, or its position counted from 1. Default: the first that holds a table.
-    decimal : {"comma", "point"}, optional
-        The decimal mark, for a file that leaves open what 1,234 means.
-    text : collection of str
-        Columns to keep as they are written, even if they hold only numbers.
-
-    Returns
-    -------
-    DataFrame
-        Indexed by each row's line in the file. A column is numeric unless it holds a word or a
-        code such as 007. ``attrs["notes"]`` says what was left out, and ``attrs["units"]`` maps
-        columns to the units that a second header row gave.
-    """
-    return read_cells(Path(path), sheet, decimal).frame(text)
 
 
 @dataclass
@@ -63,7 +28,11 @@ class Cells:
     units: dict[str, str]
 
     def frame(self, text: Collection[str] = ()) -> pd.DataFrame:
-        """The table with numbers as numbers, except in the columns named by `text`."""
+        """The table with numbers as numbers, except in the columns named by `text`.
+
+        It is indexed by each row's line in the file. `attrs["notes"]` says what was left out, and
+        `attrs["units"]` maps columns to the units that a second header row gave.
+        """
         kept = set(map(name_key, text))
         frame = pd.DataFrame(
             {
@@ -123,8 +92,8 @@ def is_workbook(path: Path) -> bool:
         return file.read(4) in workbooks.SIGNATURES
 
 
-def read_cells(path: Path, sheet: str | int | None, decimal: str | None) -> Cells:
-    """Find the table in a file."""
+def read_cells(path: Path, sheet: str | int | None = None, decimal: str | None = None) -> Cells:
+    """Find the table in a file, without its titles, units, empty rows, totals and footers."""
     with open_grids(path, sheet, decimal) as grids:
         fallback = None
         for grid in grids:
@@ -152,8 +121,7 @@ def cells_of(grid: Grid) -> Cells:
     if not rows:
         raise InputError(f"{grid.place(header.line)}: there are no rows below the header.")
     names = headers.header_cells(grid, header, rows)
-    padded = header.text.rstrip(" ").endswith(header.separator)
-    width = max(len(names), header.text.count(header.separator) + 1 if padded else 0)
+    width = max(len(names), header.padded_width)
     for row in rows:
         headers.check_width(grid, row, width)
     names = names + [""] * (width - len(names))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from wavesift.errors import InputError, listing
 from wavesift.ppg.epochs import Cleaning, epoch_features
+from wavesift.ppg.quality import OK
 from wavesift.ppg.recording import Recording
 from wavesift.ppg.rules import Rule, apply_rule
 from wavesift.ppg.scaling import Scaling
@@ -72,7 +73,7 @@ class PPGModel:
         chosen = self.choose(classifier)
         usable = np.isfinite(epochs[chosen.features].to_numpy(dtype=float)).all(axis=1)
         if "quality" in epochs:
-            usable &= (epochs["quality"] == "ok").to_numpy()
+            usable &= (epochs["quality"] == OK).to_numpy()
         score = pd.Series(np.nan, index=epochs.index)
         score[usable] = chosen.score(epochs[usable])
         prediction = (score > 0).astype("Int64").where(usable)

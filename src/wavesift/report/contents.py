@@ -11,7 +11,7 @@ from wavesift.report.chart import Chart
 from wavesift.report.figures import comparison, errors, maps, pulse, search, sensor, spectra
 from wavesift.report.figures.run import Selecting, run_of
 from wavesift.report.style import unit_name, with_unit
-from wavesift.studies.compare_result import ComparisonResult
+from wavesift.studies.compare_result import ComparisonResult, ranked_means
 from wavesift.studies.design_result import DesignResult
 from wavesift.studies.ppg.result import PPGResult
 from wavesift.studies.result import Result
@@ -131,8 +131,8 @@ def _method_charts(result: ComparisonResult, name: str) -> list[Chart]:
 @contents_of.register
 def _comparison(result: ComparisonResult) -> Contents:
     classes, entries = bool(result.task.classes), result.entries
-    means = {name: entry.runs[result.measure].mean() for name, entry in entries.items()}
-    best = (max if classes else min)(means, key=means.__getitem__)
+    means = ranked_means(entries, result.measure)
+    best = next(iter(means))
     form = "{:.1f}%" if classes else "{:.3g}"
     label = "Highest balanced accuracy" if classes else "Lowest RMSEP"
     keys = [KeyFigure(label, form.format(means[best]), best)]

@@ -1,18 +1,16 @@
 """The LASSO and the elastic net, as selectors."""
 
-import threading
-import warnings
 from dataclasses import KW_ONLY
 from typing import ClassVar
 
 import numpy as np
 
 from wavesift.engine.models import settings
+from wavesift.errors import caught_warnings
 from wavesift.selectors.base import Found, Selector
 from wavesift.selectors.problem import Problem
 
 _NEWTON_STEPS = 50
-_WARNING_FILTERS = threading.Lock()
 
 
 @settings
@@ -47,12 +45,10 @@ class LASSO(Selector):
 
     def _path(self, X: np.ndarray, y: np.ndarray, penalties: np.ndarray) -> np.ndarray:
         """Coefficients (penalties, p) at each of the falling L1 penalties."""
-        from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import lars_path
 
         boost = 1e3 / penalties[-1]  # LARS ends at an absolute penalty of 1e-7
-        with _WARNING_FILTERS, warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # it drops collinear neighbours
+        with caught_warnings():  # it drops collinear neighbours, and says so
             knots, _, b = lars_path(X, y * boost, method="lasso", alpha_min=1e3, max_iter=2000)
         place = np.interp(-penalties * boost, -knots, np.arange(len(knots)))
         below, share = place.astype(int), place % 1

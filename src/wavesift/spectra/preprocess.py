@@ -33,6 +33,11 @@ class Step:
         """The settings by name."""
         return dict(self.items)
 
+    @property
+    def converts_light(self) -> bool:
+        """Whether the step takes a transmittance or a reflectance."""
+        return "scale" in self.settings
+
     def __str__(self) -> str:
         changed = [(key, value) for key, value in self.items if value != self.kind.defaults[key]]
         return self.name + "".join(f":{key}={value}" for key, value in changed)
@@ -88,8 +93,7 @@ def _check_applies(step: Step, spectra: Spectra, longest: int, position: int) ->
             f"--preprocess {step}: a window of {step.settings['window']} points does not fit in "
             f"{spectra.origin}, whose axis has at most {longest} in a row. Use a smaller one."
         )
-    converts = "scale" in step.settings and position == 0
-    if converts and spectra.quantity == "absorbance":
+    if step.converts_light and position == 0 and spectra.quantity == "absorbance":
         raise InputError(
             f"--preprocess {step}: {spectra.origin} is in absorbance already. Leave the step out."
         )

@@ -11,6 +11,7 @@ from sklearn.base import clone, is_classifier
 
 from wavesift.engine.cluster import active_client
 from wavesift.engine.estimator import EstimatorScorer
+from wavesift.engine.folds import Split
 from wavesift.engine.inputs import indicators
 from wavesift.engine.models import FULL_CAP, ComponentModel
 from wavesift.engine.parallel import run_tasks
@@ -26,6 +27,7 @@ from wavesift.studies.forecast import announce_long_wait
 from wavesift.studies.recipe import Recipe
 from wavesift.studies.task import Task
 from wavesift.validation import metrics
+from wavesift.validation.nested import NestedResult
 
 FRONT_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
 
@@ -234,6 +236,15 @@ def _front(
     masks = selector.shrunk(X, y, groups, sizes)
     rows = [model.fit(X[:, mask], y, groups).predict(new[:, mask]) for mask in masks]
     return np.array(rows, dtype=y.dtype).reshape(len(sizes), len(new))
+
+
+def pool(task: Task, splits: list[Split], fits: list[Fit]) -> NestedResult:
+    """The held-out predictions of one fit for each split."""
+    tests, predictions = [test for _, test in splits], [fit.predicted for fit in fits]
+    supports = np.array([fit.mask for fit in fits])
+    return NestedResult.pool(
+        task.y, task.groups, tests, predictions, classes=bool(task.classes), supports=supports
+    )
 
 
 def build_model(task: Task, recipe: Recipe, fit: Fit, residuals: np.ndarray) -> Model:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from wavesift.engine.folds import Split
 from wavesift.engine.parallel import single_threaded_blas
 from wavesift.errors import InputError, listing, suggest
 from wavesift.selectors.ranking import best_prefix, turns_of
@@ -16,18 +17,17 @@ from wavesift.selectors.table import METHODS, find_method
 from wavesift.spectra.data import Spectra
 from wavesift.spectra.preprocess import FittedChain
 from wavesift.studies import wording
-from wavesift.studies.calibration import Fit, Job, build_model, run_jobs, seed_for
-from wavesift.studies.compare_result import ComparisonResult, Entry
+from wavesift.studies.calibration import Fit, Job, build_model, pool, run_jobs, seed_for
+from wavesift.studies.compare_result import ComparisonResult, Entry, ranked_means
 from wavesift.studies.recipe import Recipe, make_chains, make_recipe, parse_settings, setting_names
 from wavesift.studies.result import Provenance
-from wavesift.studies.select import pool
 from wavesift.studies.setup import Setup
 from wavesift.studies.task import Task, make_task
 from wavesift.validation.statistics import signed_rank_tests
 
 MAX_REPEATS = 1000
 _TEST_COLUMNS = ["first", "second", "median_difference", "p", "p_holm"]
-_Splits = list[tuple[np.ndarray, np.ndarray]]
+_Splits = list[Split]
 
 
 def compare(
@@ -83,7 +83,7 @@ def compare(
     with single_threaded_blas():
         entries = {key: _entry(task, recipes[key], k, outer, fits) for k, key in enumerate(recipes)}
         measure = "test_balanced_accuracy" if task.classes else "rmsep"
-        winner = _rank(entries, "rmsecv" if len(task.test) else measure)[0]
+        winner = next(iter(ranked_means(entries, "rmsecv" if len(task.test) else measure)))
         fit, position = entries[winner].fits[0], list(recipes).index(winner)
         folds = [fits[position, 0, f + 1] for f in range(len(outer[0]))]
         if not folds:  # the model's intervals must not be set on the test rows
@@ -192,15 +192,10 @@ def _entry(
     return entry
 
 
-def _rank(entries: dict[str, Entry], figure: str) -> list[str]:
-    sign = -1 if figure.endswith("accuracy") else 1
-    return sorted(entries, key=lambda key: sign * entries[key].runs[figure].mean())
-
-
 def _put_in_words(result: ComparisonResult, setup: Setup, repeats: int) -> None:
     task, entries, tested = result.task, result.entries, bool(len(result.task.test))
-    means = {key: entry.runs[result.measure].mean() for key, entry in entries.items()}
-    order, source = _rank(entries, result.measure), "the test set" if tested else "outer folds"
+    means = ranked_means(entries, result.measure)
+    order, source = list(means), "the test set" if tested else "outer folds"
     name = "highest balanced accuracy" if task.classes else "lowest error (RMSEP)"
     best, count = order[0], entries[order[0]].runs["n_selected"].mean()
     result.summary.append(
@@ -256,6 +251,7 @@ def _put_in_words(result: ComparisonResult, setup: Setup, repeats: int) -> None:
     result.warnings += wording.sample_cautions(task)
     if capped := [key for key, entry in entries.items() if any(fit.cap for fit in entry.fits)]:
         result.notes.append(f"At their cap on components in some runs: {listing(capped)}.")
+    result.notes += wording.conversion_notes(task, result.model.chain.chain)
     basis = (
         "the least RMSECV, so that the test set guided no choice"
         if tested

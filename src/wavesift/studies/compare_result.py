@@ -68,6 +68,17 @@ class Entry:
         return figures | {"stability": mean_jaccard(self.masks)}
 
 
+def ranked_means(entries: dict[str, Entry], figure: str) -> dict[str, float]:
+    """Each entry's mean of a figure, best first."""
+    means = {name: entry.runs[figure].mean() for name, entry in entries.items()}
+    return dict(sorted(means.items(), key=lambda item: _sign(figure) * item[1]))
+
+
+def _sign(figure: str) -> int:
+    """The factor by which a lower figure is the better one."""
+    return -1 if figure.endswith("accuracy") else 1
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
 class ComparisonResult(Result):
     """Methods side by side on identical splits.
@@ -98,11 +109,9 @@ class ComparisonResult(Result):
 
     def run_order(self, name: str) -> np.ndarray:
         """The repeats of one method, best first, for its run map."""
-        runs = self.entries[name].runs
-        key = runs["rmsecv" if self.sort_runs == "rmsecv" else self.measure].to_numpy(dtype=float)
-        return np.argsort(
-            -key if self.task.classes and self.sort_runs != "rmsecv" else key, kind="stable"
-        )
+        figure = "rmsecv" if self.sort_runs == "rmsecv" else self.measure
+        values = self.entries[name].runs[figure].to_numpy(dtype=float)
+        return np.argsort(_sign(figure) * values, kind="stable")
 
     def _figures(self) -> dict[str, Any]:
         return {

@@ -155,17 +155,8 @@ class DesignResult(Result):
 
     def predictions(self) -> pd.DataFrame:
         """Each row as predicted by a model that never saw it: an outer fold's, or the final one."""
-        task, ours, full = self.task, self.designs[-1], self.full_spectrum
-        rows = np.concatenate([ours.nested.rows, task.test])
-        return pd.DataFrame(
-            {
-                "sample": np.array(task.spectra.names, dtype=object)[rows],
-                "set": np.where(np.isin(rows, task.test), "test", "calibration"),
-                "measured": task.y[rows],
-                "predicted": np.append(ours.nested.predictions, ours.predicted),
-                "predicted_full_spectrum": np.append(full.nested.predictions, full.predicted),
-            }
-        )
+        ours = self.designs[-1]
+        return self.task.predictions(ours.nested, ours.predicted, self.full_spectrum.predicted)
 
     def headline(self) -> pd.DataFrame:
         names = {"n_bands": "Bands", "centres": "Centres", "nested_rmse": "Nested RMSE"}

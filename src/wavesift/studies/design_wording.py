@@ -51,9 +51,8 @@ def _placement(result: DesignResult) -> str:
 def _verdict(result: DesignResult) -> str:
     ours, full = result.designs[-1].nested, result.full_spectrum.nested
     low, high = ours.advantage(full.predictions)
-    ratio = ours.nested_rmse / full.nested_rmse if full.nested_rmse else 1.0
     chance = "; the two are within chance of each other" if low <= 0 <= high else ""
-    return f"That is {ratio:.2f} times the full spectrum's {full.nested_rmse:.3g}{chance}."
+    return f"That is {wording.ratio_text(ours, full)}{chance}."
 
 
 def _flaws(result: DesignResult) -> list[str]:
@@ -96,12 +95,9 @@ def _notes(result: DesignResult, cap: int) -> list[str]:
             "absorbance, since a detector averages light."
         )
     if result.full_spectrum.n_components == cap < task.allowed.sum():
-        notes.append(
-            f"The full spectrum's model sits at its cap of {cap} components; --max-components "
-            "raises it."
-        )
+        notes.append(wording.cap_note("The full spectrum's model", cap))
     if not task.allowed.all():
-        notes.append("The full spectrum here means every variable within the range.")
+        notes.append(wording.WITHIN_RANGE)
     return notes
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wavesift.columns import name_key
-from wavesift.engine.axis import gap_starts
+from wavesift.engine.axis import gap_starts, usual_step
 from wavesift.engine.groups import group_codes
 from wavesift.errors import listing
 from wavesift.io.cells import is_number
@@ -48,7 +48,12 @@ class Inspection(Result):
         return {
             "n_samples": len(spectra),
             "n_wavelengths": len(axis),
-            "axis": {"first": axis[0], "last": axis[-1], "step": _step(axis), "gaps": self.gaps},
+            "axis": {
+                "first": axis[0],
+                "last": axis[-1],
+                "step": usual_step(axis) or None,
+                "gaps": self.gaps,
+            },
             "unit": spectra.unit,
             "quantity": spectra.quantity,
             "values": {"first": values[0, 0], "min": values.min(), "max": values.max()},
@@ -124,10 +129,6 @@ def inspect_spectra(spectra: Spectra) -> Inspection:
     )
 
 
-def _step(axis: np.ndarray) -> float | None:
-    return float(np.median(np.abs(np.diff(axis)))) if len(axis) > 1 else None
-
-
 def _targets(columns: list[dict[str, Any]]) -> list[str]:
     return [c["name"] for c in columns if c["kind"] == "numbers" and c["n_distinct"] > 1]
 
@@ -136,7 +137,7 @@ def _about_spectra(spectra: Spectra, gaps: list[tuple[float, float]]) -> list[st
     axis, values = spectra.axis, spectra.values
     count = "1 spectrum" if len(spectra) == 1 else f"{len(spectra)} spectra"
     span = f"{axis[0]:g} to {axis[-1]:g} {spectra.unit}".strip()
-    steps = f", in steps of {_step(axis):.4g}" if len(axis) > 1 else ""
+    steps = f", in steps of {usual_step(axis):.4g}" if len(axis) > 1 else ""
     lines = [f"{count} of {len(axis)} point{'s' * (len(axis) > 1)}, from {span}{steps}."]
     if not spectra.unit:
         lines[0] += " The axis unit is not stated; name it with --unit."

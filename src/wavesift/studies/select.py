@@ -1,25 +1,30 @@
 """The main study: select variables, judge the selection on unseen rows, and leave a model."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from wavesift.engine.parallel import single_threaded_blas
 from wavesift.selectors.table import DEFAULT_METHOD, METHODS
 from wavesift.spectra.data import Spectra
 from wavesift.studies import wording
-from wavesift.studies.calibration import FRONT_SIZES, Fit, Job, build_model, run_jobs, seed_for
+from wavesift.studies.calibration import (
+    FRONT_SIZES,
+    Fit,
+    Job,
+    build_model,
+    pool,
+    run_jobs,
+    seed_for,
+)
 from wavesift.studies.recipe import Recipe, make_chains, make_recipe, setting_names
 from wavesift.studies.result import Provenance
 from wavesift.studies.select_result import SelectionResult
 from wavesift.studies.setup import Setup
 from wavesift.studies.task import Task, make_task
-from wavesift.validation.nested import NestedResult
 
 _UNSTABLE = 0.3
 
@@ -93,15 +98,6 @@ def select(
     return result
 
 
-def pool(task: Task, splits: list[tuple[np.ndarray, np.ndarray]], fits: list[Fit]) -> NestedResult:
-    """The held-out predictions of one fit for each split."""
-    tests, predictions = [test for _, test in splits], [fit.predicted for fit in fits]
-    supports = np.array([fit.mask for fit in fits])
-    return NestedResult.pool(
-        task.y, task.groups, tests, predictions, classes=bool(task.classes), supports=supports
-    )
-
-
 def _front(task: Task, folds: list[Fit], n_selected: int) -> pd.DataFrame:
     """The nested error at each size below the selection's, and lastly at the selection's own."""
     name, rows = "nested_balanced_accuracy" if task.classes else "nested_rmse", []
@@ -148,28 +144,19 @@ def _put_in_words(result: SelectionResult, recipe: Recipe, setup: Setup, compare
 
 
 def _notes(result: SelectionResult, compared: bool) -> list[str]:
-    notes, model = [], result.model
+    model = result.model
     fits = [("The model", result.fit), ("The full spectrum's model", result.full_fit)]
-    for name, fit in fits[: 1 + compared]:
-        if fit.cap:
-            notes.append(
-                f"{name} sits at its cap of {fit.cap} components; --max-components raises it."
-            )
+    notes = [wording.cap_note(name, fit.cap) for name, fit in fits[: 1 + compared] if fit.cap]
     if model.chain.chain:
         notes.append(f"Preprocessing: {model.chain}.")
-    converts = re.search("absorbance|kubelka", str(model.chain))
-    if converts and (dark := int(np.sum(result.task.spectra.values <= 0))):
-        notes.append(
-            f"{dark:,} readings are 0 or less, and were converted as if no light got through. "
-            "Check that the spectra are not absorbance already."
-        )
+    notes += wording.conversion_notes(result.task, model.chain.chain)
     if (needed := int(model.chain.needs(model.mask).sum())) > model.mask.sum():
         notes.append(
             f"The preprocessing needs {needed:,} wavelengths to compute the {model.mask.sum():,} "
             "selected, so a sensor would have to measure beyond the selection."
         )
     if compared and result.method != "full" and not result.task.allowed.all():
-        notes.append("The full spectrum here means every variable within the range.")
+        notes.append(wording.WITHIN_RANGE)
     if discarded := result.fit.details.get("n_discarded"):
         notes.append(f"{wording.plural(discarded, 'run')} of the GA failed the hold-out check.")
     return notes

@@ -136,20 +136,7 @@ class SelectionResult(Result):
 
     def predictions(self) -> pd.DataFrame:
         """Each row as predicted by a model that never saw it: an outer fold's, or the final one."""
-        task, nested = self.task, self.nested
-        assert nested.full_spectrum is not None
-        rows = np.concatenate([nested.rows, task.test])
-        ours = np.concatenate([nested.predictions, self.fit.predicted])
-        full = np.concatenate([nested.full_spectrum.predictions, self.full_fit.predicted])
-        return pd.DataFrame(
-            {
-                "sample": np.array(task.spectra.names, dtype=object)[rows],
-                "set": ["calibration"] * len(nested.rows) + ["test"] * len(task.test),
-                "measured": task.labels(task.y[rows]),
-                "predicted": task.labels(ours),
-                "predicted_full_spectrum": task.labels(full),
-            }
-        )
+        return self.task.predictions(self.nested, self.fit.predicted, self.full_fit.predicted)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         summary = pd.DataFrame(list(self._columns()))

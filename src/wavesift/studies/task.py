@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from wavesift.columns import name_key
-from wavesift.engine.folds import Folds, make_folds
-from wavesift.engine.groups import group_codes
+from wavesift.engine.folds import Split, make_folds
+from wavesift.engine.groups import group_codes, group_means
 from wavesift.engine.splits import SPLITS
 from wavesift.errors import InputError, listing, suggest
 from wavesift.spectra.data import Spectra
 from wavesift.spectra.replicates import find_replicates
 from wavesift.studies.setup import Sampling
 from wavesift.studies.target import read_target
+from wavesift.validation.nested import NestedResult
 
 _SIDES = {
     "calibration": ("calibration", "calib", "cal", "c", "train", "training"),
@@ -70,19 +71,19 @@ class Task:
         }
 
     @cached_property
-    def outer(self) -> list[tuple[np.ndarray, np.ndarray]]:
+    def outer(self) -> list[Split]:
         """The outer folds' (train, test) rows: the calibration rows, dealt out in order of y."""
         return self._deal(self.n_folds, self.y[self.calibration])
 
-    def shuffled_outer(self, rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
+    def shuffled_outer(self, rng: np.random.Generator) -> list[Split]:
         """Other outer folds, each with a random group from every block of neighbours in y."""
         codes = group_codes(self.groups[self.calibration], len(self.calibration))
-        means = np.bincount(codes, self.y[self.calibration]) / np.bincount(codes)
+        means = group_means(self.y[self.calibration], codes)
         block = np.argsort(np.lexsort((rng.random(len(means)), means))) // self.n_folds
         return self._deal(self.n_folds, (block + rng.random(len(means)))[codes])
 
-    def _deal(self, n_folds: int, key: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-        folds: Folds = make_folds(n_folds, key, self.groups[self.calibration])
+    def _deal(self, n_folds: int, key: np.ndarray) -> list[Split]:
+        folds = make_folds(n_folds, key, self.groups[self.calibration])
         return [(self.calibration[train], self.calibration[test]) for train, test in folds]
 
     def part(self, rows: np.ndarray, columns: np.ndarray) -> Spectra:
@@ -95,6 +96,20 @@ class Task:
     def labels(self, values: np.ndarray) -> np.ndarray:
         """Targets or predictions as the user knows them."""
         return np.array(self.classes)[values] if self.classes else values
+
+    def predictions(self, nested: NestedResult, ours: np.ndarray, full: np.ndarray) -> pd.DataFrame:
+        """The outer folds' predictions, and then the test rows' by two final models."""
+        assert nested.full_spectrum is not None
+        rows, by_full = np.concatenate([nested.rows, self.test]), nested.full_spectrum.predictions
+        return pd.DataFrame(
+            {
+                "sample": np.array(self.spectra.names, dtype=object)[rows],
+                "set": ["calibration"] * len(nested.rows) + ["test"] * len(self.test),
+                "measured": self.labels(self.y[rows]),
+                "predicted": self.labels(np.concatenate([nested.predictions, ours])),
+                "predicted_full_spectrum": self.labels(np.concatenate([by_full, full])),
+            }
+        )
 
 
 def make_task(spectra: Spectra, target: str, options: Sampling, kind: str, seed: int) -> Task:

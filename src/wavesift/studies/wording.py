@@ -4,6 +4,7 @@ import numpy as np
 
 from wavesift import __version__
 from wavesift.errors import listing
+from wavesift.spectra.preprocess import Chain
 from wavesift.spectra.replicates import parted_samples
 from wavesift.studies.setup import Setup
 from wavesift.studies.task import Task
@@ -16,6 +17,7 @@ _MODEL_NAMES = {
     "svr": "support vector regression",
     "rf": "a random forest",
 }
+WITHIN_RANGE = "The full spectrum here means every variable within the range."
 SOFTWARE = f"wavesift {__version__}"
 
 
@@ -64,6 +66,28 @@ def error_sentence(nested: NestedResult) -> str:
     )
 
 
+def ratio_text(nested: NestedResult, full: NestedResult) -> str:
+    """Such as "0.85 times the full spectrum's 0.426"."""
+    ratio = nested.nested_rmse / full.nested_rmse if full.nested_rmse else 1.0
+    return f"{ratio:.2f} times the full spectrum's {full.nested_rmse:.3g}"
+
+
+def cap_note(model: str, cap: int) -> str:
+    """The note for a model that has as many components as it may."""
+    return f"{model} sits at its cap of {cap} components; --max-components raises it."
+
+
+def conversion_notes(task: Task, chain: Chain) -> list[str]:
+    """A note if the preprocessing took readings of 0 or less for shares of the light."""
+    converts = any(step.converts_light for step in chain.steps)
+    if not (converts and (dark := np.count_nonzero(task.spectra.values <= 0))):
+        return []
+    return [
+        f"{dark:,} readings are 0 or less, and were converted as if no light got through. "
+        "Check that the spectra are not absorbance already."
+    ]
+
+
 def verdict(nested: NestedResult, subject: str) -> tuple[bool, str]:
     """Whether `subject` beat the full spectrum on the same folds, and the sentence that says so."""
     full = nested.full_spectrum
@@ -73,8 +97,7 @@ def verdict(nested: NestedResult, subject: str) -> tuple[bool, str]:
         theirs = f"the full spectrum reaches {full.nested_balanced_accuracy:.1f}%"
     else:
         better = nested.nested_rmse < full.nested_rmse
-        ratio = nested.nested_rmse / full.nested_rmse if full.nested_rmse else 1.0
-        theirs = f"the error is {ratio:.2f} times the full spectrum's {full.nested_rmse:.3g}"
+        theirs = f"the error is {ratio_text(nested, full)}"
     low, high = nested.advantage(full.predictions)
     if better and low > 0:
         return True, f"{subject} helped: {theirs}."

@@ -2,11 +2,10 @@
 
 import importlib
 import re
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
-from wavesift.errors import InputError
+from wavesift.errors import InputError, caught_warnings
 from wavesift.io import limits
 from wavesift.io.assemble import Options
 from wavesift.io.combine import combine
@@ -72,18 +71,8 @@ def read_instrument_file(path: Path, options: Options) -> Spectra:
         raise InputError(f"{path}: wavesift does not read {title} files. {ADVICE}")
     limits.check_file(path, limits.MAX_BINARY_BYTES)
     reader = importlib.import_module(f"{__name__}.{form.module}")
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            blocks = reader.read(path, options)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # the libraries raise anything at all on a damaged file
-        reason = str(error)[:200] or type(error).__name__
-        raise InputError(
-            f"{path}: cannot be read as {form.title}; it is damaged or of another kind "
-            f"({reason}). {ADVICE}"
-        ) from error
+    with limits.parsing(path, form.title, ADVICE), caught_warnings():
+        blocks = reader.read(path, options)
     if not blocks:
         raise InputError(f"{path}: this {form.title} file holds no spectrum. {ADVICE}")
     parts = [to_spectra(path, block, i + 1, len(blocks)) for i, block in enumerate(blocks)]

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wavesift.io.recordings.common import check_length, parsing, pick_channel, settle_rate
+from wavesift.io.limits import parsing
+from wavesift.io.recordings.common import check_length, pick_channel, settle_rate
 from wavesift.lazy import require
 from wavesift.ppg.recording import Recording
 

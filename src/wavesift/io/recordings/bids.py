@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from wavesift.errors import InputError
+from wavesift.io.limits import parsing
 from wavesift.io.recordings import text
 from wavesift.io.recordings.columns import read_columns
-from wavesift.io.recordings.common import check_length, parsing, pick_channel, settle_rate
+from wavesift.io.recordings.common import pick_channel, settle_rate
 from wavesift.io.recordings.layout import find_layout
 from wavesift.ppg.recording import Recording
 
@@ -33,7 +34,6 @@ def read(
         )
     position = pick_channel(names, channel, path)
     signal, _ = read_columns(layout, position, None, rate)
-    check_length(len(signal), path)
     notes = layout.grid.notes
     if start:
         notes.append(

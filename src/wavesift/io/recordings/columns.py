@@ -11,11 +11,10 @@ import pandas as pd
 
 from wavesift.errors import InputError
 from wavesift.io import limits
-from wavesift.io.cells import is_missing, is_number
 from wavesift.io.delimited import open_packed
 from wavesift.io.grid import SPACES, Row
 from wavesift.io.recordings.common import LONG_SIGNAL, MAX_SAMPLES, check_length
-from wavesift.io.recordings.layout import Layout
+from wavesift.io.recordings.layout import Layout, is_value
 from wavesift.ppg.samples import runs
 
 _BLOCK = 1 << 22  # characters
@@ -46,6 +45,7 @@ def read_columns(
     signal, *times = (np.frombuffer(store, dtype=store.typecode) for store in stores)
     if empty:
         signal = _without_empty_lines(signal, np.concatenate(empty), layout, rate or 1)
+        check_length(len(signal), layout.path)
     return signal, times[0] if times else None
 
 
@@ -110,7 +110,7 @@ def _parse_carefully(
     ]
     for i in np.flatnonzero(np.isnan(parts[0])).tolist():
         cell = columns[0][i]
-        if is_missing(cell) or is_number(cell) or cell.lstrip("+-").casefold() == "inf":
+        if is_value(cell):
             continue
         if last and len(lines) - i <= _LONGEST_FOOTER:
             grid.notes.append(f"{grid.place(first + i)}: skipped the footer ('{cell[:40]}').")

@@ -1,10 +1,7 @@
 """What every reader of pulse recordings needs: the channel, the rate and the limits."""
 
 import re
-import threading
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from wavesift.columns import match_column
@@ -18,7 +15,6 @@ LONG_SIGNAL = 20_000_000
 _PULSE_WORDS = (r"ppg|bvp|pleth\w*|photopleth\w*", r"puls|pulse|cardiac")  # the surer first
 _DERIVED = {"rate", "hr", "bpm", "quality", "peaks", "time", "timestamp"}
 _OTHER_SENSORS = {"ecg", "ekg", "eda", "gsr", "eeg", "emg", "resp", "rsp", "temp", "ibi", "onset"}
-_CATCHING = threading.Lock()  # catching warnings changes the whole process
 
 
 def words(name: str) -> list[str]:
@@ -86,25 +82,3 @@ def check_length(n_samples: float, path: Path) -> None:
         raise InputError(
             f"{path}: the recording spans more than the limit of {MAX_SAMPLES:,} samples. Split it."
         )
-
-
-@contextmanager
-def caught_warnings() -> Iterator[list[warnings.WarningMessage]]:
-    """Collect a library's warnings, which would otherwise be printed."""
-    with _CATCHING, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        yield caught
-
-
-@contextmanager
-def parsing(path: Path, kind: str) -> Iterator[None]:
-    """Turn whatever a format's library raises on a broken file into a message."""
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:
-        raise InputError(
-            f"{path}: cannot be read as {kind}; its header or data is damaged "
-            f"({str(error).strip()[:120] or type(error).__name__}). Export it again."
-        ) from error

@@ -6,15 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wavesift.errors import InputError
-from wavesift.io.recordings.common import (
-    LONG_SIGNAL,
-    caught_warnings,
-    check_length,
-    parsing,
-    pick_channel,
-    settle_rate,
-)
+from wavesift.errors import InputError, caught_warnings
+from wavesift.io.limits import parsing
+from wavesift.io.recordings.common import LONG_SIGNAL, check_length, pick_channel, settle_rate
 from wavesift.lazy import require
 from wavesift.ppg.recording import Recording
 

@@ -5,9 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from wavesift.io.cells import is_number
+from wavesift.io.limits import parsing
 from wavesift.io.recordings import text
 from wavesift.io.recordings.columns import read_columns
-from wavesift.io.recordings.common import check_length, parsing, pick_channel, settle_rate
+from wavesift.io.recordings.common import pick_channel, settle_rate
 from wavesift.io.recordings.layout import find_layout
 from wavesift.ppg.recording import Recording
 
@@ -25,7 +26,6 @@ def read(
     rate = settle_rate(layout.grid.numbers.guess(second.cell(0)), rate, path)
     layout.skip = second.line
     signal, _ = read_columns(layout, 0, None, rate)
-    check_length(len(signal), path)
     tags = path.with_name("tags.csv")
     sources, onsets = (path, tags) if tags.is_file() else (path,), []
     if tags.is_file() and tags.read_bytes().strip():

@@ -66,6 +66,11 @@ def find_layout(path: Path, decimal: str | None = None) -> Layout:
     return Layout(path, encoding, grid, skip, rows, names, units, numeric, _stated_rate(comments))
 
 
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a sample, or stands for a lost one."""
+    return is_number(cell) or is_missing(cell) or cell.lstrip("+-").casefold() == "inf"
+
+
 def _rejoin_decimal_commas(grid: Grid) -> None:
     """Under a header of one name, 12,5 is one number."""
     first, rest = grid.head[0], grid.head[1:]
@@ -81,10 +86,6 @@ def _rejoin_decimal_commas(grid: Grid) -> None:
 
 def _find_data(grid: Grid) -> tuple[int, list[int]]:
     """The position in the head of the first samples, and the columns of numbers."""
-
-    def is_value(cell: str) -> bool:
-        return is_number(cell) or is_missing(cell) or cell.lstrip("+-").casefold() == "inf"
-
     later = grid.head[len(grid.head) // 2 :]
     width = sorted(len(row.cells) for row in later)[len(later) * 3 // 4]
     numeric = [j for j in range(width) if 2 * sum(is_value(r.cell(j)) for r in later) > len(later)]

@@ -3,12 +3,8 @@
 from pathlib import Path
 
 from wavesift.errors import InputError
-from wavesift.io.recordings.common import (
-    check_length,
-    parsing,
-    pick_channel,
-    settle_rate,
-)
+from wavesift.io.limits import parsing
+from wavesift.io.recordings.common import check_length, pick_channel, settle_rate
 from wavesift.lazy import require
 from wavesift.ppg.recording import Recording
 

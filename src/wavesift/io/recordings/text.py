@@ -7,7 +7,7 @@ import numpy as np
 from wavesift.errors import InputError
 from wavesift.io.recordings.clock import evenly_sampled, find_clock
 from wavesift.io.recordings.columns import read_columns
-from wavesift.io.recordings.common import check_length, pick_channel, settle_rate, words
+from wavesift.io.recordings.common import pick_channel, settle_rate, words
 from wavesift.io.recordings.layout import Layout, find_layout
 from wavesift.ppg.recording import Recording
 
@@ -34,7 +34,6 @@ def read(
     else:
         signal, stated = _read_timed(layout, column, *clock)
         rate = settle_rate(stated, rate, path)
-    check_length(len(signal), path)
     notes = tuple(layout.grid.notes)
     return Recording(signal, rate, name, layout.names[column], sources=(path,), notes=notes)
 

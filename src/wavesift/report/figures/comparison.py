@@ -12,7 +12,7 @@ from wavesift.report.figures.run import run_of
 from wavesift.report.figures.spectra import draw_spectra, spectra_caption, spectra_table
 from wavesift.report.spectral import SpectralAxis
 from wavesift.report.style import BLUE, PALE, VERMILION, axes, legend, literal
-from wavesift.studies.compare_result import ComparisonResult
+from wavesift.studies.compare_result import ComparisonResult, ranked_means
 
 _LONGEST_NAME = 20
 
@@ -31,8 +31,7 @@ def _errors_table(result: ComparisonResult) -> pd.DataFrame:
 def method_errors(result: ComparisonResult, ax: Axes | None = None) -> Axes:
     """Each method's held-out error in every repeat, with the best mean on top."""
     ax, table = axes(ax), _errors_table(result)
-    means = table.groupby("method", sort=False)[result.measure].mean()
-    means = means.sort_values(ascending=not result.task.classes, kind="stable")
+    means = pd.Series(ranked_means(result.entries, result.measure))
     rows = table["method"].map({name: row for row, name in enumerate(means.index)})
     spread = 0.4 * ((table["repeat"] + 0.5) / (table["repeat"].max() + 1) - 0.5)
     spread *= table.groupby("method")[result.measure].transform("nunique") > 1

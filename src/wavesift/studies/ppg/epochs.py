@@ -15,7 +15,6 @@ from wavesift.errors import InputError, suggest
 from wavesift.io.events import place, read_events
 from wavesift.io.recordings import RecordingFolder
 from wavesift.ppg.epochs import Cleaning, epoch_features
-from wavesift.ppg.features import FEATURES
 from wavesift.ppg.model import n_epochs_in
 from wavesift.ppg.recording import Recording
 
@@ -199,7 +198,6 @@ def _measure_one(
     rows = np.repeat(np.arange(len(trials)), counts)
     onsets = starts[rows] + length * (np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows])
     epochs = epoch_features(recording, onsets, length=length, cleaning=cleaning).set_axis(rows)
-    epochs = epochs[["onset", "n_beats", "quality", *FEATURES]]
     return Measured(trials, epochs, list(recording.sources), notes)
 
 

@@ -10,6 +10,7 @@ from wavesift.columns import find_column
 from wavesift.errors import InputError, listing
 from wavesift.ppg.features import FEATURES
 from wavesift.ppg.labels import LEFT_OUT, assign_labels, label_keys
+from wavesift.ppg.quality import OK
 from wavesift.ppg.scaling import mad_outliers
 from wavesift.studies.ppg.performance import MIN_PEOPLE
 from wavesift.studies.ppg.protocols import Protocol
@@ -63,7 +64,7 @@ class Labelling:
 
 def statuses(epochs: pd.DataFrame, y: np.ndarray, protocol: Protocol, seed: int) -> np.ndarray:
     """For each epoch, `USED` or the reason for which it is left out."""
-    status = np.where(epochs["quality"] == "ok", USED, epochs["quality"]).astype(object)
+    status = np.where(epochs["quality"] == OK, USED, epochs["quality"]).astype(object)
     status[y == LEFT_OUT] = UNLABELLED
     _check_epochs(status, y)
     if protocol == "paper":

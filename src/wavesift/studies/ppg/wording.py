@@ -5,6 +5,7 @@ import numpy as np
 from wavesift.errors import listing
 from wavesift.ppg.classifiers import CLASSIFIERS
 from wavesift.ppg.features import FEATURES
+from wavesift.ppg.quality import OK
 from wavesift.studies.ppg.protocols import N_FOLDS
 from wavesift.studies.ppg.result import PPGResult
 from wavesift.studies.ppg.sample import SURPLUS, UNLABELLED
@@ -97,7 +98,7 @@ def warnings(result: PPGResult) -> list[str]:
 
 def _about_losses(result: PPGResult) -> list[str]:
     labelled = result.epochs[result.epochs["status"] != UNLABELLED]
-    poor, found = labelled["quality"] != "ok", []
+    poor, found = labelled["quality"] != OK, []
     by_class = poor.groupby(labelled["class"]).mean()
     if poor.mean() > 0.2 or abs(by_class[1] - by_class[0]) > 0.1:
         found.append(
