@@ -311,3 +311,19 @@ def test_rows_keep_their_order_across_blocks_and_batches(tmp_path, monkeypatch, 
 def test_truth_values_under_a_later_wavelength_are_not_numbers(read):
     with pytest.raises(InputError, match="line 2, column '1104': 'True' is not a finite number"):
         read("sample,1100,1102,1104,1106\na,0.1,0.2,True,0.4\nb,0.3,0.1,False,0.2\n")
+
+
+@pytest.mark.parametrize("cell", ["", "checked"])
+def test_a_last_column_without_numbers_is_left_out_and_named(read, cell):
+    spectra = read("wavelength,a,b,c,d,e\n" + in_columns("").replace("\n", f",{cell}\n"))
+    assert_array_equal(spectra.values, VALUES)
+    assert spectra.names == list("abcd")
+    assert any("left out the column 'e'" in note for note in spectra.notes)
+
+
+def test_numbered_samples_before_the_wavelengths_are_not_taken_for_an_axis(read):
+    rows = np.random.default_rng(0).random((12, 11)).round(3)
+    text = join([f"S{k}" for k in range(11)], "wavelength") + "".join(map(join, rows, AXIS))
+    with pytest.raises(InputError, match="column 'wavelength': this column seems to hold"):
+        read(text)
+    assert read(text, layout="rows").values.shape == (12, 11)

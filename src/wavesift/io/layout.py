@@ -42,6 +42,8 @@ def find_layout(grid: Grid, layout: str | None, expected: np.ndarray | None) -> 
     down = _axis_column(grid, expected, layout == "columns", rival) if layout != "rows" else None
     if across and down:
         return _settle(grid, across, down, expected)
+    if across and layout is None and any(map(labels.family, across.axis.affixes)):
+        _check_no_axis_beside(grid, across)
     if found := across or down:
         return found
     raise NoSpectraError(
@@ -49,6 +51,20 @@ def find_layout(grid: Grid, layout: str | None, expected: np.ndarray | None) -> 
         "(1100, 1102, ...), or put these in the first column under the name 'wavelength'. "
         "For a bare matrix with a sample in each row, give --layout rows."
     )
+
+
+def _check_no_axis_beside(grid: Grid, across: InRows) -> None:
+    """Names such as S1, S2, ... are samples if a later column holds the wavelengths."""
+    header, below = grid.head[across.header], grid.head[across.header + 1 :]
+    for j in sorted(set(range(len(header.cells))) - set(across.axis.positions)):
+        if labels.names_axis(header.cells[j]):
+            values = grid.numbers.guess_each([row.cell(j) for row in below[:20]])
+            if labels.is_regular(values) and not labels.is_counting(values):
+                raise InputError(
+                    f"{grid.place(header.line, header.cells[j])}: this column seems to hold the "
+                    "wavelengths. Move it to the front if each other column is a sample, or give "
+                    "--layout rows if each row is."
+                )
 
 
 def _axis_row(grid: Grid, expected: np.ndarray | None, forced: bool) -> InRows | None:

@@ -10,7 +10,7 @@ from wavesift.errors import InputError, listing
 from wavesift.io import axis_labels, headers, limits
 from wavesift.io.assemble import Options, in_order, named_after
 from wavesift.io.cells import is_missing, is_number
-from wavesift.io.grid import Grid, Row
+from wavesift.io.grid import SPACES, Grid, Row
 from wavesift.io.layout import InColumns, lacks_corner
 from wavesift.io.matrix import Matrix
 from wavesift.io.spectra_rows import axis_unit, typed_samples
@@ -25,11 +25,14 @@ def read_columns(path: Path, grid: Grid, layout: InColumns, options: Options) ->
     """Read the columns beside the axis that `layout` found."""
     first = layout.first + _is_numeric_header(layout)
     body = grid.head[first : layout.first + min(len(layout.values), 20)]
+    titles = [row for row in grid.head[:first][-3:] if _is_corner(row.cell(layout.column))]
     width = max(len(row.cells) for row in body[:5])
+    if width > 2 and body[0].separator != SPACES:  # the last samples may have no values
+        width = max([width, *(len(row.cells) for row in titles)])
     limits.check_shape(grid.origin, grid.n_rows, width)
     above = _header_rows(grid, first, width)
     described = [row for row in above if not _describes_values(row, layout.column)]
-    columns = _sample_columns(grid, body, layout.column, above)
+    columns = _sample_columns(grid, body, range(layout.column, width), above)
     ids = described[0] if described else None
     matrix = Matrix(grid, columns, width, lambda j: (ids and ids.cell(j)) or j)
     axis, lines, below = _read_body(grid, first, layout.column, matrix)
@@ -100,13 +103,19 @@ def _is_axis_or_blank(cell: str) -> bool:
     return not cell or axis_labels.names_axis(cell)
 
 
-def _sample_columns(grid: Grid, body: list[Row], column: int, above: list[Row]) -> list[int]:
-    """The columns that hold spectra, without repeats of the axis and raw detector channels."""
+def _sample_columns(grid: Grid, body: list[Row], span: range, above: list[Row]) -> list[int]:
+    """The columns that hold spectra, without repeats of the axis and raw detector channels.
+
+    `span` begins at the axis.
+    """
+    column, columns, bare = span[0], [], []
     axis = [row.cell(column) for row in body]
-    columns = []
-    for j in range(column + 1, max(len(row.cells) for row in body[:5])):
+    for j in span[1:]:
         cells = [row.cell(j) for row in body]
-        if not any(cells) or (cells == axis and len(body) > 2):
+        if not any(map(_is_reading, cells)):
+            bare += [f"'{row.cell(j)}'" for row in above[:1] if row.cell(j)]
+            continue
+        if cells == axis and len(body) > 2:
             continue
         name = next((row.cell(j) for row in above if axis_labels.names_axis(row.cell(j))), "")
         values = grid.numbers.guess_each(cells) if name else None
@@ -119,7 +128,16 @@ def _sample_columns(grid: Grid, body: list[Row], column: int, above: list[Row]) 
             )
     if not columns:
         raise InputError(f"{grid.origin}: there are no values beside the wavelengths.")
+    if bare:
+        grid.notes.append(
+            f"{grid.origin}: left out the column {listing(bare)}, which begins without numbers."
+        )
     return _without_channels(grid, columns, above[0]) if above else columns
+
+
+def _is_reading(cell: str) -> bool:
+    """Whether a cell holds a number or stands for one, unlike an empty cell or a remark."""
+    return bool(cell) and (is_missing(cell) or not cell[0].isalpha())
 
 
 def _without_channels(grid: Grid, columns: list[int], names: Row) -> list[int]:
