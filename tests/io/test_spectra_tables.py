@@ -327,3 +327,18 @@ def test_numbered_samples_before_the_wavelengths_are_not_taken_for_an_axis(read)
     with pytest.raises(InputError, match="column 'wavelength': this column seems to hold"):
         read(text)
     assert read(text, layout="rows").values.shape == (12, 11)
+
+
+def test_a_first_wavelength_without_a_value_is_not_taken_for_a_header(read):
+    text = "wavelength,absorbance\n1098,\n" + "".join(map(join, AXIS, VALUES[0]))
+    with pytest.raises(InputError, match="line 2: the values at 1098 are missing"):
+        read(text)
+
+
+def test_a_row_for_each_reading_under_a_row_of_units(read):
+    rows = (
+        join(name, x, v)
+        for name, row in zip("abcd", VALUES, strict=True)
+        for x, v in zip(AXIS, row, strict=True)
+    )
+    check(read("sample,wavelength,absorbance\n,(nm),(a.u.)\n" + "".join(rows)), ["sample"])

@@ -24,6 +24,7 @@ _CHANNELS = ("dark", "reference", "white", "background")
 def read_columns(path: Path, grid: Grid, layout: InColumns, options: Options) -> Spectra:
     """Read the columns beside the axis that `layout` found."""
     first = layout.first + _is_numeric_header(layout)
+    _check_first_values(grid, layout)
     body = grid.head[first : layout.first + min(len(layout.values), 20)]
     titles = [row for row in grid.head[:first][-3:] if _is_corner(row.cell(layout.column))]
     width = max(len(row.cells) for row in body[:5])
@@ -63,6 +64,19 @@ def _is_numeric_header(layout: InColumns) -> bool:
     """Whether the first row holds numeric ids under a corner cell of 0."""
     values = layout.values
     return len(values) > 4 and values[0] == 0 and not axis_labels.is_regular(values[:4])
+
+
+def _check_first_values(grid: Grid, layout: InColumns) -> None:
+    """A wavelength with nothing beside it, just above the others, is no part of the header."""
+    if layout.first and len(layout.values) > 2:
+        row, (one, two) = grid.head[layout.first - 1], layout.values[:2]
+        step = one - grid.numbers.guess(row.cell(layout.column))
+        alone = len(row.cells) == layout.column + 1 and row.padded_width
+        if alone and np.isclose(step, two - one, rtol=0.5, atol=0):
+            raise InputError(
+                f"{grid.place(row.line)}: the values at {row.cell(layout.column)} are missing. "
+                "Fill them in, or delete the rows that have none."
+            )
 
 
 def _header_rows(grid: Grid, first: int, width: int) -> list[Row]:

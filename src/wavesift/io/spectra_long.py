@@ -22,9 +22,13 @@ _VALUE_NAMES = ("value", "intensity", "signal", "counts", "reading")
 
 def is_long(grid: Grid) -> bool:
     """Whether a header names an id and an axis, and the rows below repeat one of the two."""
-    for header, first, second in zip(grid.head[:30], grid.head[1:], grid.head[2:], strict=False):
+    for position, header in enumerate(grid.head[:30]):
         if not 2 < len(header.cells) < 50 or header.has_number:
             continue
+        below = [row for row in grid.head[position + 1 :][:3] if not headers.is_units(row)]
+        if len(below) < 2:
+            continue
+        first, second = below[:2]
         ids = [j for j, name in enumerate(header.cells) if _names_id(name)]
         axes = [j for j, name in enumerate(header.cells) if names_axis(name)]
         if ids and axes and is_number(first.cell(axes[-1])):
