@@ -58,6 +58,18 @@ def at_every_size(arguments: argparse.Namespace) -> None:
     print_table(title, ["Command", *arguments.sizes], list(cells.values()))
 
 
+def scaling(arguments: argparse.Namespace) -> None:
+    rows, first = [], None
+    for size in ("1000x1000", "10000x1000", "1000x10000"):
+        with tempfile.TemporaryDirectory() as folder:
+            write_tables(size, folder)
+            seconds, cell = run("select data.csv --target y", folder)
+        first = first or seconds
+        rows.append([size, cell, f"{seconds / first:.1f}x"])
+    title = "Default select, at ten times the rows or the columns"
+    print_table(title, ["Size", "Time, peak memory", "Time over the first"], rows)
+
+
 def on_public_data(arguments: argparse.Namespace) -> None:
     sets = shlex.quote(str(Path(os.environ["WAVESIFT_DATA"]).resolve() / "spectra"))
     corn = f"{sets}/corn_m5.csv --target moisture --split-column set"
@@ -71,9 +83,9 @@ def on_public_data(arguments: argparse.Namespace) -> None:
     }
     with tempfile.TemporaryDirectory() as folder:
         rows = [[name, min(run(job, folder) for _ in range(2))[1]] for name, job in jobs.items()]
-        first = run(f"select {corn} --method isrf", folder, NUMBA_CACHE_DIR=folder)[1]
+        first = run(f"select {corn}", folder, NUMBA_CACHE_DIR=folder)[1]
         (one, one_cell), (two, two_cell) = (run(f"{paper} --jobs {n}", folder) for n in (1, 2))
-    rows.append(["`select --method isrf` on corn, with nothing compiled yet", first])
+    rows.append(["`select` on corn, with nothing compiled yet", first])
     rows.append(["The ISRF paper's corn table, one thread", one_cell])
     rows.append([f"The same on two threads: {one / two:.2f}x", two_cell])
     print_table("Commands on public data", ["Command", "Time, peak memory"], rows)

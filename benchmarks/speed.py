@@ -24,6 +24,7 @@ PARTS = {
     "ga": kernels.lactate_ga,
     "public": commands.on_public_data,
     "commands": commands.at_every_size,
+    "scaling": commands.scaling,
     "times": methods.times,
 }
 
