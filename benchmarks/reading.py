@@ -5,6 +5,7 @@ Run: python benchmarks/reading.py [--rows 10000] [--columns 2000]   (Linux or ma
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -43,16 +44,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000)
     parser.add_argument("--columns", type=int, default=2_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=9)
     options = parser.parse_args()
     array_bytes = 8 * options.rows * options.columns
-    print(f"{options.rows} x {options.columns}; the best of {options.repeats} runs")
+    print(f"{options.rows} x {options.columns}; medians of {options.repeats} runs")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "spectra.csv")
         for digits in (6, 17):
             write_table(path, options.rows, options.columns, digits)
+            os.sync()
             runs = [[measure(path, *reader) for reader in _READERS] for _ in range(options.repeats)]
-            theirs, ours = np.min(runs, axis=0)
+            theirs, ours = np.median(runs, axis=0)
             print(
                 f"{digits} digits: {ours[0]:.2f} s against pandas' {theirs[0]:.2f} s "
                 f"({ours[0] / theirs[0]:.2f}x; in CPU time {ours[1] / theirs[1]:.2f}x); "

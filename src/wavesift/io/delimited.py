@@ -91,11 +91,16 @@ def _lines(path: Path, file: IO[str]) -> Iterator[str]:
     while block := file.read(_BLOCK):
         last = file.readline(limits.MAX_LINE_LENGTH + 1)
         limits.check_limit(path, len(last), limits.MAX_LINE_LENGTH, "characters in a line")
-        block, start = (block + last).replace("\0", ""), 0
-        while start < len(block):
-            stop = block.find("\n", start) % (len(block) + 1)
-            yield block[start:stop].lstrip("\ufeff")
+        start = 0
+        while (stop := block.find("\n", start)) >= 0:
+            yield _bare(block[start:stop])
             start = stop + 1
+        if last := block[start:] + last:
+            yield _bare(last.removesuffix("\n"))
+
+
+def _bare(line: str) -> str:
+    return line.lstrip("\ufeff").replace("\0", "")
 
 
 def _sample(lines: Iterator[str]) -> list[str]:

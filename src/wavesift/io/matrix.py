@@ -13,9 +13,9 @@ import pandas as pd
 from wavesift.errors import InputError
 from wavesift.io.grid import Grid, Row
 
-_BATCH_CHARACTERS = 1 << 22
+_BATCH_CHARACTERS = 6_000_000
 #: Threads parse the batches while the next rows are read, up to `_AHEAD` batches ahead.
-_THREADS, _AHEAD = 2, 5
+_THREADS, _AHEAD = 2, 4
 #: pandas pays for each column of a batch and for each line. This many columns cost least.
 _WIDTH = 4
 
