@@ -91,7 +91,7 @@ class ComponentScorer(Scorer):
 
     @abstractmethod
     def path(self, columns: np.ndarray, components: int) -> np.ndarray:
-        """The coefficients on all rows at 1 to `components` components, which the subset has."""
+        """The coefficients on all rows at 1, 2, ... components, up to `components`."""
 
     def importance(self, columns: np.ndarray, components: int | None = None) -> np.ndarray:
         """The size of each coefficient on all rows and on the preprocessed scale."""

@@ -135,6 +135,7 @@ class PLSScorer(ComponentScorer):
         return out if fold is None else out[0]
 
     def path(self, columns: np.ndarray, components: int) -> np.ndarray:
+        components = min(components, self.max_components, len(columns))
         shape = (components, self.responses.shape[1], len(columns))
         request = (kernels.PATH, components, 0, 1)
         return self._run(self._mask(columns), request, math.prod(shape)).reshape(shape)[::-1]

@@ -20,15 +20,21 @@ _THREADS, _AHEAD = 2, 4
 _WIDTH = 4
 
 
+def _in_lines(text: str, separator: str) -> io.BytesIO:
+    """Cells that each end in a separator, as lines of `_WIDTH` cells."""
+    content = io.BytesIO(text.encode())
+    characters = np.frombuffer(content.getbuffer(), np.uint8)
+    characters[np.flatnonzero(characters == ord(separator))[_WIDTH - 1 :: _WIDTH]] = ord("\n")
+    return content
+
+
 def _parse_quickly(texts: list[str], separator: str, mark: str, count: int) -> np.ndarray | None:
     """Parse `count` plain numbers, as a table of `_WIDTH` columns. None if any is not plain."""
     padding = ["0"] * (-count % _WIDTH)
-    content = io.BytesIO(separator.join([*texts, *padding, ""]).encode())
-    characters = np.frombuffer(content.getbuffer(), np.uint8)
-    ends = np.flatnonzero(characters == ord(separator))[_WIDTH - 1 :: _WIDTH]
-    characters[ends] = ord("\n")
-    if re.search(b"[TtFf]", characters[: ends[0]].tobytes()):
+    content = _in_lines(separator.join([*texts, *padding, ""]), separator)
+    if re.search(b"[TtFf]", content.readline()):
         return None  # pandas takes a column of True and False for numbers
+    content.seek(0)
     try:
         table = pd.read_csv(
             content,
