@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -49,7 +48,7 @@ def peek(path: Path, decimal: str | None) -> tuple[str, Grid]:
 
 def open_packed(path: Path, mode: str, **options: Any) -> IO[Any]:
     """Open a file, gzipped or not."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else partial(open, buffering=2**20)
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     return opener(path, mode, **options)  # type: ignore[no-any-return]
 
 
