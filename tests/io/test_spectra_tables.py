@@ -342,3 +342,17 @@ def test_a_row_for_each_reading_under_a_row_of_units(read):
         for x, v in zip(AXIS, row, strict=True)
     )
     check(read("sample,wavelength,absorbance\n,(nm),(a.u.)\n" + "".join(rows)), ["sample"])
+
+
+def test_a_column_of_infinities_is_an_error_and_unnamed_remarks_are_noted(read):
+    with pytest.raises(InputError, match="line 2, column 'e': 'inf' is not a finite number"):
+        read("wavelength,a,b,c,d,e\n" + in_columns("").replace("\n", ",inf\n"))
+    notes = read(in_columns("").replace("\n", ",checked\n")).notes
+    assert any("left out the column 6" in note for note in notes)
+
+
+def test_a_line_counts_whole_towards_its_limit(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", 150)
+    monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 200)
+    with pytest.raises(InputError, match="200 characters in a line"):
+        read("a title " * 30 + "\n" + in_rows())

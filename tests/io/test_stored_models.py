@@ -43,7 +43,8 @@ def test_a_version_1_pulse_model_gives_the_recorded_scores(classifier):
     ("change", "message"),
     [
         ({"format_version": 2}, "a newer wavesift"),
-        ({"format_version": "1"}, "format version '1'"),
+        ({"format_version": "1"}, "'format_version' holds something other than numbers"),
+        ({"format_version": True}, "'format_version' holds something other than numbers"),
         ({"target": None}, "'target' is not text"),
         ({"coefficients": [1.0]}, "do not match in number"),
     ],

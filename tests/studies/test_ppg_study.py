@@ -127,6 +127,7 @@ def test_a_saved_model_classifies_a_new_person(result, tmp_path):
     assert metrics.roc_auc_score(new.events["rating"] > 1, found["score"]) > 0.8
 
 
+NO_VECTORS = {"kind": "kernel", "gamma": 1, "vectors": [], "weights": []}
 LOOP = {"left": [0], "right": [0], "feature": [0], "value": [0]}
 
 
@@ -138,6 +139,7 @@ LOOP = {"left": [0], "right": [0], "feature": [0], "value": [0]}
         (lambda model: model.update(format_version=2), "version 2"),
         (lambda model: model["classifiers"]["lda"]["rule"]["weights"].pop(), "damaged"),
         (lambda m: m["classifiers"]["lda"]["rule"].update(kind="trees", trees=[LOOP]), "damaged"),
+        (lambda m: m["classifiers"]["lda"]["rule"].update(NO_VECTORS), "damaged"),
     ],
 )
 def test_a_wrong_model_file_is_refused(result, tmp_path, change, message):

@@ -26,7 +26,9 @@ def kernel_sums(
     rows: np.ndarray, centres: np.ndarray, gamma: float, weights: np.ndarray
 ) -> np.ndarray:
     """Each row's `gaussian_kernel`, summed over the centres with `weights`."""
-    if not len(centres):
+    if centres.shape[1:] != rows.shape[1:]:
+        raise ValueError("the kernel's vectors do not fit the variables")
+    if not len(centres):  # a regression may need no support vector
         return np.zeros(len(rows))
     parts = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
     return np.concatenate([gaussian_kernel(part, centres, gamma) @ weights for part in parts])

@@ -58,6 +58,11 @@ def is_number(cell: str) -> bool:
     return bool(_STYLES["."].fullmatch(cell) or _STYLES[","].fullmatch(cell))
 
 
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number, or stands for one that is missing or infinite."""
+    return is_number(cell) or is_missing(cell) or cell.lstrip("+-").casefold() == "inf"
+
+
 def _ascii(cell: str) -> str:
     return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_SIGNS)
 

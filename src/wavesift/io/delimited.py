@@ -88,13 +88,12 @@ def _survey(path: Path, file: IO[bytes]) -> tuple[str, int]:
 def _lines(path: Path, file: IO[str]) -> Iterator[str]:
     """The lines, cut from blocks: `readline` takes several times as long over a long one."""
     while block := file.read(_BLOCK):
-        last = file.readline(limits.MAX_LINE_LENGTH + 1)
-        limits.check_limit(path, len(last), limits.MAX_LINE_LENGTH, "characters in a line")
         start = 0
         while (stop := block.find("\n", start)) >= 0:
             yield _bare(block[start:stop])
             start = stop + 1
-        if last := block[start:] + last:
+        if last := block[start:] + file.readline(limits.MAX_LINE_LENGTH + 1):
+            limits.check_limit(path, len(last), limits.MAX_LINE_LENGTH, "characters in a line")
             yield _bare(last.removesuffix("\n"))
 
 

@@ -9,7 +9,7 @@ from wavesift.columns import name_key
 from wavesift.errors import InputError, listing
 from wavesift.io import axis_labels, headers, limits
 from wavesift.io.assemble import Options, in_order, named_after
-from wavesift.io.cells import is_missing, is_number
+from wavesift.io.cells import is_missing, is_number, is_value
 from wavesift.io.grid import SPACES, Grid, Row
 from wavesift.io.layout import InColumns, lacks_corner
 from wavesift.io.matrix import Matrix
@@ -127,7 +127,10 @@ def _sample_columns(grid: Grid, body: list[Row], span: range, above: list[Row]) 
     for j in span[1:]:
         cells = [row.cell(j) for row in body]
         if not any(map(_is_reading, cells)):
-            bare += [f"'{row.cell(j)}'" for row in above[:1] if row.cell(j)]
+            if title := above[0].cell(j) if above else "":
+                bare.append(f"'{title}'")
+            elif any(cells):
+                bare.append(str(j + 1))
             continue
         if cells == axis and len(body) > 2:
             continue
@@ -151,7 +154,7 @@ def _sample_columns(grid: Grid, body: list[Row], span: range, above: list[Row]) 
 
 def _is_reading(cell: str) -> bool:
     """Whether a cell holds a number or stands for one, unlike an empty cell or a remark."""
-    return bool(cell) and (is_missing(cell) or not cell[0].isalpha())
+    return bool(cell) and (not cell[0].isalpha() or is_value(cell))
 
 
 def _without_channels(grid: Grid, columns: list[int], names: Row) -> list[int]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from wavesift.errors import InputError
 from wavesift.io import limits
+from wavesift.spectra.predictors import finite_array
 
 _Model = TypeVar("_Model")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -25,6 +26,7 @@ class ModelFormat:
     file_name: str
     title: str
     command: str
+    max_bytes: int = limits.MAX_BINARY_BYTES
 
     @property
     def stamp(self) -> dict[str, Any]:
@@ -39,7 +41,7 @@ class ModelFormat:
         """Read a file, and hand its content to `restore`, which may fail on a damaged one."""
         file = self.file_at(path)
         with limits.reading(file):
-            limits.check_file(file, limits.MAX_BINARY_BYTES)
+            limits.check_file(file, self.max_bytes)
             try:
                 content = json.loads(file.read_bytes())
                 if not (problem := self._mismatch(content)):
@@ -61,7 +63,7 @@ class ModelFormat:
                 return f"it is {other.title}. Apply it with `wavesift {other.command}`."
         if found != self.name:
             return f"it is not {self.title}. {self._advice}"
-        if (version := content["format_version"]) != self.version:
+        if finite_array(version := content["format_version"], "format_version") != self.version:
             return (
                 f"it has format version {version!r}, and this wavesift reads {self.version}. "
                 "Install a newer wavesift."
@@ -70,4 +72,6 @@ class ModelFormat:
 
 
 SPECTRA = ModelFormat("wavesift-model", 1, "model.json", "a model for spectra", "predict")
-PULSE = ModelFormat("wavesift-ppg-model", 1, "ppg-model.json", "a PPG model", "ppg predict")
+PULSE = ModelFormat(
+    "wavesift-ppg-model", 1, "ppg-model.json", "a PPG model", "ppg predict", 500 * 10**6
+)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wavesift.errors import InputError
 from wavesift.io import delimited, headers
-from wavesift.io.cells import Numbers, is_missing, is_number
+from wavesift.io.cells import Numbers, is_missing, is_value
 from wavesift.io.grid import Grid, Row, split
 
 _RATE = re.compile(
@@ -64,11 +64,6 @@ def find_layout(path: Path, decimal: str | None = None) -> Layout:
     names, units = headers.distinct_names(names, range(width)), units + [""] * width
     skip = above[-1].line if above else 0
     return Layout(path, encoding, grid, skip, rows, names, units, numeric, _stated_rate(comments))
-
-
-def is_value(cell: str) -> bool:
-    """Whether a cell holds a sample, or stands for a lost one."""
-    return is_number(cell) or is_missing(cell) or cell.lstrip("+-").casefold() == "inf"
 
 
 def _rejoin_decimal_commas(grid: Grid) -> None:
