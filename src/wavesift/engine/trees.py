@@ -24,7 +24,7 @@ def leaves(
         raise ValueError("a tree's branches do not lead to leaves")
     if columns.min() < 0 or columns.max() >= X.shape[1]:
         raise ValueError("a tree asks for a column that does not exist")
-    X, nodes = X.astype(np.float32), np.tile(roots.astype(int), (len(X), 1))
+    X, nodes = X.astype(np.float32, copy=False), np.tile(roots.astype(int), (len(X), 1))
     while branches[nodes].any():
         right = np.take_along_axis(X, columns[nodes], axis=1) > thresholds[nodes]
         nodes = np.where(branches[nodes], children[nodes, right.astype(int)], nodes)

@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,7 @@ def _parse_quickly(texts: list[str], separator: str, mark: str, count: int) -> n
     return values if table.size == count + len(padding) and np.isfinite(values).all() else None
 
 
+@cache
 def _keep_freed_memory() -> None:
     """Spare each batch the page faults of fresh buffers, which are a third of its time.
 

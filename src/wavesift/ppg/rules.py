@@ -68,7 +68,8 @@ def apply_rule(rule: Rule, X: np.ndarray) -> np.ndarray:
         vectors, weights = (np.array(rule[key], dtype=float) for key in ("vectors", "weights"))
         scores = kernel_sums(X, vectors, float(rule["gamma"]), weights)
     elif rule["kind"] == "trees":
-        scores = np.sum([_leaf_values(tree, X) for tree in rule["trees"]], axis=0)
+        single = X.astype(np.float32)
+        scores = np.sum([_leaf_values(tree, single) for tree in rule["trees"]], axis=0)
     else:
         raise ValueError(f"unknown kind of rule '{rule['kind']}'")
     return np.asarray(scores + float(rule["offset"]))

@@ -26,10 +26,8 @@ class Filter(Selector):
 
     def _search(self, problem: Problem) -> Found:
         scorer, everything = problem.linear, problem.everything
-        X, paths = (
-            scorer.data,
-            scorer.path(everything, scorer.components(everything)).swapaxes(0, 1),
-        )
+        X = scorer.data
+        paths = scorer.path(everything, scorer.components(everything)).swapaxes(0, 1)
         if scorer.scale:
             paths *= X.std(axis=0, ddof=1)
             X = scorer.preprocessed(np.arange(len(X)))[0]
